@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gc/barriers/inline_barriers.h"
+#include "gc/config/settings.h"
+#include "gc/heap/host.h"
+#include "gc/heap/mutator.h"
+#include "gc/object/type_description.h"
+
+namespace gc {
+
+struct Usage {
+  size_t used = 0;
+  size_t committed = 0;
+  size_t max = 0;
+};
+
+/// One part of the heap as tools see it, such as eden.
+struct Pool {
+  std::string name;
+  Usage usage;
+};
+
+/// The pauses so far of one kind, such as the young ones.
+struct PauseTotal {
+  std::string name;
+  size_t count = 0;
+  double total_ms = 0;
+};
+
+/// A garbage-collected heap: all that a host sees of the collector that its settings chose.
+class Heap {
+ public:
+  /// Throws InputError if the heap cannot be reserved, or a log or statistics file cannot be opened.
+  Heap(Host& host, const Settings& settings);
+  ~Heap();
+
+  /// Any running mutator may add and remove types. A removed type has no live instance, and its id may be used again.
+  TypeId add_type(const TypeDescription& type);
+  void remove_type(TypeId type);
+
+  /// Makes every instance of `type` keep `owner` alive. The type alone does not, but only a collection of the whole
+  /// heap lets an owner die.
+  void set_owner(TypeId type, Ref owner);
+
+  size_t size_of(Ref object) const;
+  BarrierKind barrier_kind() const;
+
+  /// Collects the whole heap for a running mutator. `cause` is logged, as in "System.gc()".
+  void collect(Mutator& mutator, std::string_view cause, bool clear_soft_references = false);
+
+  /// Runs `operation` for a running mutator with all others stopped. It is not counted as a pause of the collector.
+  void run_stopped(Mutator& mutator, const std::function<void()>& operation);
+
+  /// The safepoint protocol, for a host with real threads to call from Host::stop_mutators and resume_mutators.
+  /// Every mutator's stop_requested() is true by the time `interrupt` is called: a host that polls some word of its
+  /// own sets that there.
+  void stop_threads(const std::function<void()>& interrupt = {});
+  void resume_threads();
+
+  /// Milliseconds, advanced at each collection. A soft reference ages by the distance of its timestamp from this.
+  int64_t soft_clock() const;
+
+  Usage usage() const;
+  std::vector<Pool> pools() const;
+  std::vector<PauseTotal> pause_totals() const;
+
+  /// Ends the log and writes the statistics; throws InputError if it cannot. Other mutators may still be running.
+  void finish(Mutator& mutator);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gc

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "gc/object/ref.h"
+
+namespace gc {
+
+/// Reads slots, some of them null, and may rewrite them. It keeps no slot's address, so a slot may be a temporary.
+class RootVisitor {
+ public:
+  virtual void visit(std::span<Ref> slots) = 0;
+
+ protected:
+  ~RootVisitor() = default;
+};
+
+/// The program whose objects a heap holds. All but stop_mutators() is called with the mutators stopped, on one thread.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Returns once no mutator other than the caller can touch the heap.
+  virtual void stop_mutators() = 0;
+  virtual void resume_mutators() = 0;
+
+  /// Shows each slot that keeps its object alive, once. A collection may ask more than once.
+  virtual void visit_roots(RootVisitor& visitor) = 0;
+
+  /// Shows each slot that follows its object but does not keep it alive. The visitor nulls those whose object is dead,
+  /// as it clears phantom references: after finalizable objects have been revived.
+  virtual void visit_weak_roots(RootVisitor& /*visitor*/) {}
+
+  /// Ends every pause in which references were processed. The heap is whole again, so the host may read it, and write
+  /// to it through the barrier of `mutator`, but not allocate. `cleared` holds the soft, weak and phantom references
+  /// that lost their referents, and the final references whose referents were revived.
+  virtual void finish_collection(class Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
+};
+
+}  // namespace gc

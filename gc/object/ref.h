@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace gc {
+
+/// A place in memory. Unlike a Ref, it need not be the start of an object.
+using Address = std::byte*;
+
+/// A reference: an object's address divided by 8. Every heap lies in the first 32 GB, so there is no base to add.
+enum class Ref : uint32_t { null = 0 };
+
+constexpr size_t kWordBytes = 8;
+
+constexpr size_t align_up(size_t bytes, size_t alignment = kWordBytes) {
+  return (bytes + alignment - 1) & ~(alignment - 1);
+}
+
+inline Address address_of(Ref object) { return reinterpret_cast<Address>(static_cast<uintptr_t>(object) * kWordBytes); }
+
+inline Ref ref_at(Address address) { return static_cast<Ref>(reinterpret_cast<uintptr_t>(address) / kWordBytes); }
+
+template <class T>
+T& field(Ref object, size_t offset) {
+  return *reinterpret_cast<T*>(address_of(object) + offset);
+}
+
+/// Reads a slot that another thread may be writing. Mutators read all references here: a load barrier's place.
+inline Ref load(Ref& slot) { return std::atomic_ref(slot).load(std::memory_order_acquire); }
+
+/// Writes a slot that another thread may be reading, with no barrier.
+inline void store_raw(Ref& slot, Ref value) { std::atomic_ref(slot).store(value, std::memory_order_release); }
+
+}  // namespace gc
