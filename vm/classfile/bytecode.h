@@ -36,6 +36,12 @@ struct Decoded {
 /// `bytecode` must hold a whole instruction at `bci`.
 Decoded decode(Bytes bytecode, uint32_t bci);
 
+/// The length of the instruction at `bci`, or 0 if it is no instruction or does not end within `bytecode`.
+uint32_t instruction_length(Bytes bytecode, uint32_t bci);
+
+/// The position of a switch's operands, which are aligned to four bytes.
+constexpr uint32_t switch_operands(uint32_t bci) { return (bci + 4) & ~3U; }
+
 struct SwitchCase {
   int32_t key;
   uint32_t target;

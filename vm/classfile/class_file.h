@@ -18,6 +18,24 @@ struct ClassFileFault : std::runtime_error {
   const char* error_class;
 };
 
+/// Major versions, by the release that brought them in.
+enum Version : uint16_t {
+  kJava1 = 45,
+  kJava4 = 48,
+  kJava5 = 49,
+  kJava6 = 50,
+  kJava7 = 51,
+  kJava8 = 52,
+  kJava9 = 53,
+  kJava11 = 55,
+  kJava12 = 56,
+  kJava16 = 60,
+  kJava17 = 61,
+};
+
+/// The minor version of a class that uses preview features.
+inline constexpr uint16_t kPreviewMinorVersion = 0xffff;
+
 enum Access : uint16_t {
   kPublic = 0x1,
   kPrivate = 0x2,
@@ -70,7 +88,7 @@ class ByteReader {
   explicit ByteReader(Bytes bytes) : rest_(bytes) {}
 
   Bytes take(size_t count) {
-    if (count > rest_.size()) throw ClassFileFault("java/lang/ClassFormatError", "Truncated class file");
+    if (count > rest_.size()) throw_truncated();
     Bytes taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;
@@ -81,6 +99,8 @@ class ByteReader {
   Bytes rest() const { return rest_; }
 
  private:
+  [[noreturn]] static void throw_truncated();
+
   Bytes rest_;
 };
 
@@ -132,7 +152,8 @@ struct BootstrapMethod {
 class ClassFile {
  public:
   /// Finds the constants and members in `bytes`, which must outlive this. Throws ClassFileFault.
-  explicit ClassFile(Bytes bytes);
+  /// `expected_name` is the class that the bytes are meant to define, for the messages.
+  explicit ClassFile(Bytes bytes, std::string_view expected_name = "<Unknown>");
 
   Bytes bytes() const { return bytes_; }
 
@@ -155,6 +176,21 @@ class ClassFile {
   MemberRef member_ref(uint16_t index) const;
   BootstrapMethod bootstrap_method(uint16_t index) const;
 
+  /// Calls `use` with the name and contents of each attribute. A name that is no text constant is passed as empty.
+  template <class Use>
+  void for_each_attribute(Attributes table, Use use) const {
+    if (table == Attributes{}) return;
+    ByteReader in(bytes_.subspan(static_cast<uint32_t>(table)));
+    for (int count = in.u16(); count > 0; --count) {
+      uint16_t name = in.u16();
+      use(tag(name) == Tag::utf8 ? utf8(name) : std::string_view(), in.take(in.u32()));
+    }
+  }
+  /// Steps `in`, which reads a part of this file, over an attribute table.
+  Attributes skip_attributes(ByteReader& in) const;
+  /// Whether this file's version gives the attribute a meaning. Until then it is ignored, whatever it holds.
+  bool defines_attribute(std::string_view name) const;
+  /// The first attribute of this name, if the file's version defines it.
   std::optional<Bytes> attribute(Attributes table, std::string_view name) const;
   /// The constant indexes in an attribute that is a count and a list, such as Exceptions or NestMembers.
   std::vector<uint16_t> index_list(Attributes table, std::string_view name) const;
@@ -176,8 +212,14 @@ class ClassFile {
   Attributes attributes{};
 
  private:
+  void index_constants(ByteReader& in, std::string_view expected_name);
+  std::vector<MemberInfo> read_members(ByteReader& in, uint16_t known_access) const;
+  void normalize_access();
+  void index_bootstrap_methods();
+
   Bytes bytes_;
   std::vector<uint32_t> constants_;
+  std::vector<uint32_t> bootstrap_methods_;
 };
 
 /// The format checks of JVMS 4.8, with HotSpot's errors. After them, every accessor of ClassFile is safe on the indexes
