@@ -2,7 +2,8 @@
 
 #include "gc/heap/mutator.h"
 
-// The reference stores that a host may compile into its hot paths. Each does what Mutator::store does, without the call.
+// The reference stores that a host may compile into its hot paths. Each does what Mutator::store does, without the
+// call.
 
 namespace gc {
 

@@ -1,24 +1,18 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "gc/config/input.h"
 
 namespace gc {
 
-/// A mistake in what the user gave. The message is complete: it names the place and the remedy.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// Reads "64m", "64 MB" or "67108864". Throws InputError, naming `what`.
-size_t parse_size(std::string_view text, std::string_view what);
-
-/// The choice that is spelt most like `word`.
-std::string nearest_choice(std::string_view word, const std::vector<std::string>& choices);
+struct CollectorInfo;
+struct LogOutput;
+struct Option;
 
 /// Everything that a Heap is made from: a config, overridden by flags, and where its log and statistics go.
 class Settings {
@@ -34,6 +28,21 @@ class Settings {
 
   /// Adds a fact about the run, such as the seed or the JDK, to the statistics.
   void add_provenance(const std::string& key, const std::string& value);
+  const std::vector<std::pair<std::string, std::string>>& provenance() const;
+
+  const std::string& config_name() const;
+  const CollectorInfo& collector() const;
+  size_t initial_heap() const;
+  size_t max_heap() const;
+
+  /// What the user gave for an option, or else its default.
+  double number(const Option& option) const;
+  size_t integer(const Option& option) const { return static_cast<size_t>(number(option)); }
+  bool flag(const Option& option) const { return number(option) != 0; }
+
+  const std::vector<LogOutput>& logs() const;
+  /// Empty if no statistics are wanted.
+  const std::string& statistics_file() const;
 
  private:
   struct Values;

@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(gclab_gc_archive STATIC ${sources})
+target_link_libraries(gclab_gc_archive PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
+                                       PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+
+# Nothing refers to a collector's file but its own registration, so the linker must be told to keep every file.
+add_library(gclab_gc INTERFACE)
+target_link_libraries(gclab_gc INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gclab_gc_archive>")
+
+# The build tree has the layout of an installed one: see config/data_directory.h.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
+foreach(folder configs workloads scripts)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gclab/${folder} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs DESTINATION share/gclab)

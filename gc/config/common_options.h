@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "gc/config/option.h"
+
+namespace gc {
+
+inline constexpr Option kUseTlab =
+    flag_option("use_tlab", true, "Gives each thread an allocation buffer of its own.", "UseTLAB");
+inline constexpr Option kHugePages =
+    flag_option("huge_pages", true, "Asks the kernel to back the heap with 2 MB pages.", "UseTransparentHugePages");
+inline constexpr Option kSoftMsPerMb{
+    .name = "soft_ref_ms_per_mb",
+    .max = 1e9,
+    .standard = 1000,
+    .help = "How long an unused soft reference lasts, in milliseconds for each free megabyte.",
+    .alias = "SoftRefLRUPolicyMSPerMB"};
+inline constexpr Option kDisableExplicitGc =
+    flag_option("disable_explicit_gc", false, "Ignores System.gc().", "DisableExplicitGC");
+inline constexpr Option kVerifyBefore =
+    flag_option("verify_before", false, "Verifies the heap before each collection.", "VerifyBeforeGC");
+inline constexpr Option kVerifyAfter =
+    flag_option("verify_after", false, "Verifies the heap after each collection.", "VerifyAfterGC");
+inline constexpr Option kStress{.name = "stress",
+                                .max = 1e12,
+                                .help = "Collects at every Nth allocation, and verifies around it; 0 is off.",
+                                .alias = "GCStress"};
+
+/// The options that every collector has.
+inline constexpr std::array kCommonOptions = {kUseTlab,      kHugePages,   kSoftMsPerMb, kDisableExplicitGc,
+                                              kVerifyBefore, kVerifyAfter, kStress};
+
+}  // namespace gc

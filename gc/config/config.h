@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "gc/config/json_file.h"
+#include "gc/config/registry.h"
+
+namespace gc {
+
+inline constexpr Option kInitialHeap{"initial", OptionType::size,    kMinHeapBytes,    kMaxHeapBytes,
+                                     0,         "The heap at first", "InitialHeapSize"};
+inline constexpr Option kMaxHeap{"max", OptionType::size,   kMinHeapBytes, kMaxHeapBytes,
+                                 0,     "The heap at most", "MaxHeapSize"};
+
+/// A choice of collector, heap and options, as a file gives it.
+struct Config {
+  std::string name;  ///< The file's, without folder and ending.
+  std::string description;
+  const CollectorInfo* collector = nullptr;
+  size_t initial_heap = 0;                       ///< 0 if not given.
+  size_t max_heap = 0;                           ///< 0 if not given.
+  std::map<std::string_view, double> options{};  ///< Those that were given.
+};
+
+/// Throws InputError.
+Config read_config(const JsonValue& json, const std::string& name);
+
+/// The config of a preset, of a collector with its defaults, or in a file. Throws InputError, naming `place`.
+Config load_config(const std::string& name_or_file, std::string_view place);
+
+/// What load_config takes besides files: each configs/*.json, and each collector that has no such file.
+std::vector<std::string> preset_names();
+
+}  // namespace gc

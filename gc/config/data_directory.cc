@@ -1,0 +1,32 @@
+#include "gc/config/data_directory.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "gc/config/input.h"
+
+namespace gc {
+namespace {
+
+/// The executable or shared library that this code is part of.
+std::filesystem::path own_file() {
+  Dl_info symbol;
+  link_map* file = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_file), &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
+  bool is_library = file != nullptr && file->l_name[0] != '\0';
+  return std::filesystem::canonical(is_library ? file->l_name : "/proc/self/exe");
+}
+
+}  // namespace
+
+std::filesystem::path data_directory() {
+  std::filesystem::path file = own_file();
+  for (auto folder = file; folder.has_relative_path();) {
+    folder = folder.parent_path();
+    std::error_code ignored;
+    if (std::filesystem::is_directory(folder / "share/gclab", ignored)) return folder / "share/gclab";
+  }
+  throw InputError("no folder above " + file.string() + " holds share/gclab; move bin, lib and share together");
+}
+
+}  // namespace gc

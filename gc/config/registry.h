@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gc/config/option.h"
+
+namespace gc {
+
+class Collector;
+struct HeapContext;
+
+/// What a collector's file says about it.
+struct CollectorInfo {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Option> options{};  ///< Registration adds the common ones.
+  std::string_view alias{};       ///< The HotSpot flag that selects it, as in "UseSerialGC".
+  std::unique_ptr<Collector> (*create)(HeapContext&) = nullptr;
+};
+
+/// All that are linked in, by name.
+const std::vector<CollectorInfo>& collectors();
+const CollectorInfo* find_collector(std::string_view name);
+std::vector<std::string> collector_names();
+
+void register_collector(CollectorInfo info);
+
+/// A constant of this type in a collector's file is all that makes the collector known.
+template <class TheCollector>
+struct Registration {
+  explicit Registration(CollectorInfo info) {
+    info.create = [](HeapContext& heap) -> std::unique_ptr<Collector> { return std::make_unique<TheCollector>(heap); };
+    register_collector(std::move(info));
+  }
+};
+
+}  // namespace gc
