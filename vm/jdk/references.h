@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "gc/object/type_description.h"
+#include "vm/loader/class.h"
+
+// java.lang.ref, between the collector and the JDK's reference handler thread.
+
+namespace vm {
+
+/// Whether this is Reference.referent, which the collector does not trace like other fields.
+bool is_referent(const Field& field);
+/// Fills in the strength and layout if the class is a kind of reference.
+void describe_reference(Class& type, gc::TypeDescription& description);
+
+void register_finalizer(Handle object);
+
+/// Hands references that a collection cleared to the reference handler, and advances the soft references' clock.
+void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared);
+/// The root of the references that the handler has yet to take.
+Ref& pending_references();
+
+}  // namespace vm

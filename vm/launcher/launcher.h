@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace vm {
+
+/// The home of the OpenJDK 17 whose class library gclab runs: GCLAB_JDK, or JAVA_HOME if that is a JDK 17, or the one
+/// that gclab was built against. Throws gc::InputError, which names the remedy.
+std::filesystem::path find_jdk();
+
+/// Does what `java` does with these arguments, on gclab's VM. Reports its own errors, and returns the exit status.
+int launch(const std::vector<std::string>& arguments);
+
+}  // namespace vm

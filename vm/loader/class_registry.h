@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "vm/loader/loader.h"
+
+// Owns all classes and loaders, accounts for their native memory, which Java calls Metaspace, and unloads them.
+
+namespace vm {
+
+struct ClassCounts {
+  size_t loaded = 0;  ///< Ever, without arrays.
+  size_t unloaded = 0;
+  size_t metaspace_bytes = 0;
+};
+
+ClassCounts class_counts();
+
+/// Collects if `bytes` more would pass the Metaspace threshold, and throws OutOfMemoryError if they pass the limit.
+void make_room_in_metaspace(size_t bytes);
+/// Counts memory that is freed with `type`. Never collects.
+void charge_metaspace(Class& type, size_t bytes);
+
+/// A class that is not permanent must have its mirror by now.
+Class& register_class(std::unique_ptr<Class> type);
+void register_loader(std::unique_ptr<Loader> loader);
+
+/// `visit` runs under a mutex: it must not collect or load.
+void for_each_class(const std::function<void(Class&)>& visit);
+
+/// Frees the classes and loaders whose objects the collection found dead. The mutators must be stopped.
+void unload_dead_classes();
+
+}  // namespace vm

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <span>
+
+#include "gc/object/header.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+struct Class;
+
+/// Holds an object across collections, by pointing at a root. Every function that may collect takes and returns
+/// Handles, and a Ref becomes one only through Handle::of; a bare Ref is good only until the next such call.
+/// It has the representation of a jobject.
+class Handle {
+ public:
+  Handle() = default;
+
+  /// A new root in this thread's innermost HandleScope.
+  static Handle of(Ref object) {
+    if (object == Ref::null) return {};
+    Thread& thread = Thread::current();
+    if (thread.handles_top == thread.handles.end()) throw std::bad_alloc();
+    *thread.handles_top = object;
+    return Handle(thread.handles_top++);
+  }
+  /// Refers to a root that exists already.
+  static Handle at(Ref* root) { return Handle(root); }
+
+  Ref operator*() const { return root_ != nullptr ? *root_ : Ref::null; }
+  explicit operator bool() const { return **this != Ref::null; }
+  Ref* root() const { return root_; }
+
+  Class& type() const;
+
+  /// A primitive field. The C++ reference is good only until the next collection.
+  template <class T>
+  T& field(size_t offset) const {
+    return gc::field<T>(**this, offset);
+  }
+  Handle get(size_t offset) const { return of(gc::load(field<Ref>(offset))); }
+  /// Stores through the barrier.
+  void set(size_t offset, Handle value) const { Thread::current().mutator.store(**this, field<Ref>(offset), *value); }
+
+  int32_t length() const { return static_cast<int32_t>(gc::length_of(**this)); }
+  /// An array's primitive elements, good only until the next collection.
+  template <class T>
+  std::span<T> elements() const {
+    return {gc::elements_of<T>(**this), gc::length_of(**this)};
+  }
+  /// These check neither bounds nor types.
+  Handle element(size_t index) const { return get(gc::kArrayDataOffset + index * sizeof(Ref)); }
+  void set_element(size_t index, Handle value) const { set(gc::kArrayDataOffset + index * sizeof(Ref), value); }
+
+ private:
+  explicit Handle(Ref* root) : root_(root) {}
+
+  Ref* root_ = nullptr;
+};
+
+/// Frees the handles that this thread makes during its life. Each entry to the VM has one; so should a long loop.
+class HandleScope {
+ public:
+  HandleScope() = default;
+  ~HandleScope() { Thread::current().handles_top = outer_top_; }
+  HandleScope(const HandleScope&) = delete;
+  HandleScope& operator=(const HandleScope&) = delete;
+
+ private:
+  Ref* outer_top_ = Thread::current().handles_top;
+};
+
+}  // namespace vm

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+
+#include "vm/runtime/handle.h"
+
+// An object's lock is two bits of its header and an entry on its owner's lock stack. Threads that wait for the lock or
+// for a notification queue in a side table: that is an inflated monitor, and it is gone when the last of them leaves.
+
+namespace vm {
+
+constexpr uint64_t kLockedBit = 1;
+constexpr uint64_t kContendedBit = 2;  ///< Some thread is queued for the lock.
+
+inline bool holds_lock(const Thread& thread, Ref object) {
+  return std::any_of(thread.locks.rbegin(), thread.locks.rend(),
+                     [=](const HeldLock& lock) { return lock.object == object; });
+}
+
+/// Takes the lock if it is free or this thread has it already.
+inline bool try_lock(Thread& thread, Ref object) {
+  uint64_t header = gc::header_of(object).bits;
+  bool outermost = (header & kLockedBit) == 0;
+  bool taken = outermost ? gc::header_word(object).compare_exchange_strong(header, header | kLockedBit)
+                         : holds_lock(thread, object);
+  if (taken) thread.locks.push_back({object, outermost});
+  return taken;
+}
+
+/// Gives up the newest hold, if it is of `object` and no thread needs waking.
+inline bool try_unlock(Thread& thread, Ref object) {
+  if (thread.locks.empty() || thread.locks.back().object != object) return false;
+  uint64_t header = gc::header_of(object).bits & ~kContendedBit;
+  if (thread.locks.back().outermost && !gc::header_word(object).compare_exchange_strong(header, header & ~kLockedBit)) {
+    return false;
+  }
+  thread.locks.pop_back();
+  return true;
+}
+
+void lock(Handle object);
+/// These three throw IllegalMonitorStateException unless this thread holds the lock.
+void unlock(Handle object);
+void wait(Handle object, int64_t milliseconds);
+void notify(Handle object, bool all);
+
+/// A synchronized block. It does nothing for null.
+class Synchronized {
+ public:
+  explicit Synchronized(Handle object) : object_(object) {
+    if (object_) lock(object_);
+  }
+  ~Synchronized();
+  Synchronized(const Synchronized&) = delete;
+  Synchronized& operator=(const Synchronized&) = delete;
+
+ private:
+  Handle object_;
+};
+
+}  // namespace vm

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace vm {
+
+/// One -ea or -da. An empty `name` is the unnamed package.
+struct AssertionRule {
+  std::string name;
+  bool is_package;
+  bool enabled;
+};
+
+/// The VM's command line.
+struct Options {
+  /// Throws gc::InputError for an unknown or malformed option.
+  static Options parse(const std::vector<std::string>& arguments);
+
+  std::vector<std::string> arguments;  ///< As RuntimeMXBean.getInputArguments() gives them.
+  std::vector<std::string> heap_flags;
+  std::map<std::string, std::string> properties;  ///< Those of -D, of the module options, and the VM's own.
+  std::filesystem::path java_home;
+  std::vector<std::filesystem::path> boot_class_path;  ///< -Xbootclasspath/a:
+  size_t stack_bytes = 1 << 20;
+  size_t metaspace_bytes = 21 << 20;
+  size_t max_metaspace_bytes = SIZE_MAX;
+  bool verify = true;
+  bool preview = false;
+  bool explicit_gc = true;
+  bool null_details = true;
+  bool user_assertions = false;
+  bool system_assertions = false;
+  std::vector<AssertionRule> assertion_rules;  ///< In the order given.
+};
+
+}  // namespace vm

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "vm/loader/class.h"
+
+namespace vm {
+
+/// A method's activation as Java sees it, whether or not the method was inlined.
+struct Activation {
+  Method* method;
+  uint32_t bci;  ///< 0 in a native method.
+};
+
+/// Shows `visit` the activations of this thread or a stopped one, newest first, until it returns false.
+/// It may collect if `thread` is this thread.
+void walk_stack(const Thread& thread, const std::function<bool(Activation)>& visit);
+
+/// The classes that the activations belong to are roots too.
+void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor);
+
+/// Lines like "\tat Main.run(Main.java:3)". Runs no Java code.
+std::string describe_stack(const Thread& thread);
+
+}  // namespace vm

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <jni.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <vector>
+
+#include "gc/heap/host.h"
+#include "gc/heap/mutator.h"
+#include "vm/runtime/parker.h"
+#include "vm/runtime/reservation.h"
+#include "vm/runtime/slot.h"
+
+namespace vm {
+
+struct Instruction;
+
+/// The values of java.lang.Thread.threadStatus, which are JVMTI's.
+enum class ThreadStatus : int32_t {
+  runnable = 0x5,
+  sleeping = 0xe1,
+  waiting = 0x191,
+  timed_waiting = 0x1a1,
+  parked = 0x291,
+  timed_parked = 0x2a1,
+  blocked = 0x401,
+  terminated = 0x2,
+};
+
+/// One hold of a lock. Only the outermost hold of each object changes its header.
+struct HeldLock {
+  Ref object;
+  bool outermost;
+};
+
+/// A native thread that runs Java. It is *running* in the interpreter and the VM, and *safe* in native code or blocked.
+/// The VM's mutexes are taken by running threads, briefly, and never held across anything that may collect.
+class Thread {
+ public:
+  /// Makes the calling native thread a running Java thread with no java.lang.Thread yet.
+  explicit Thread(size_t stack_bytes);
+  /// The thread must be the caller, and running.
+  ~Thread();
+
+  static Thread& current() { return *current_; }
+  /// Null if the native thread is not attached.
+  static Thread* current_or_null() { return current_; }
+
+  /// Makes the thread call poll() soon, though it may be in a recursion that has no loop.
+  void request_poll() { stack_limit.store(nullptr); }
+  /// Waits out a pause or a suspension, and throws what Thread.stop() sent.
+  void poll();
+  /// Whether so little of the native stack is left that Java code must not be entered again.
+  bool is_native_stack_low() const { return __builtin_frame_address(0) < native_stack_limit_; }
+
+  void visit_roots(gc::RootVisitor& visitor);
+
+  gc::Mutator mutator;
+
+  /// A call whose frame would pass this takes the slow path: `stack.end()`, or null when a poll is wanted.
+  std::atomic<Slot*> stack_limit;
+  /// The newest Java frame and where it stopped. Valid whenever the thread is outside the interpreter's handlers.
+  Slot* top_frame = nullptr;
+  const Instruction* top_instruction = nullptr;
+  Reservation<Slot> stack;
+
+  /// Local roots, for Handles and JNI's local references.
+  Reservation<Ref> handles;
+  Ref* handles_top;
+
+  std::vector<HeldLock> locks;
+
+  Ref java_thread = Ref::null;
+  Ref exception = Ref::null;       ///< The throwable in flight, or pending in native code.
+  Ref stop_exception = Ref::null;  ///< Sent by Thread.stop().
+  Ref blocked_on = Ref::null;      ///< The object whose lock or notification it awaits.
+  std::atomic<bool> suspended{false};
+  bool daemon = false;
+
+  Parker permit;  ///< For LockSupport.park().
+  Parker wakeup;  ///< For monitors, sleep and suspension.
+
+  JNIEnv jni;
+  const pthread_t native_thread = pthread_self();
+
+ private:
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local Thread* current_;
+
+  const void* native_stack_limit_;
+};
+
+}  // namespace vm
