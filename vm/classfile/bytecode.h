@@ -56,5 +56,30 @@ constexpr bool is_conditional_branch(Bytecode code) {
 }
 constexpr bool is_switch(Bytecode code) { return code == Bytecode::tableswitch || code == Bytecode::lookupswitch; }
 constexpr bool is_return(Bytecode code) { return code >= Bytecode::ireturn && code <= Bytecode::return_; }
+constexpr bool is_local_store(Bytecode code) { return code >= Bytecode::istore && code <= Bytecode::astore; }
+constexpr bool is_array_load(Bytecode code) { return code >= Bytecode::iaload && code <= Bytecode::saload; }
+constexpr bool is_array_store(Bytecode code) { return code >= Bytecode::iastore && code <= Bytecode::sastore; }
+constexpr bool is_field_access(Bytecode code) { return code >= Bytecode::getstatic && code <= Bytecode::putfield; }
+constexpr bool is_invoke(Bytecode code) { return code >= Bytecode::invokevirtual && code <= Bytecode::invokedynamic; }
+/// Whether the instruction calls a method on an object.
+constexpr bool has_receiver(Bytecode code) {
+  return code == Bytecode::invokevirtual || code == Bytecode::invokespecial || code == Bytecode::invokeinterface;
+}
+/// Whether control can pass straight to the next instruction.
+constexpr bool falls_through(Bytecode code) {
+  return (code < Bytecode::goto_ || code > Bytecode::return_) && code != Bytecode::athrow;
+}
+
+/// Calls `use` with each bci that the instruction at `bci` may jump to. Those of a ret are not known.
+template <class Use>
+void for_each_target(Bytes bytecode, uint32_t bci, const Decoded& instruction, Use use) {
+  Bytecode code = instruction.code;
+  if (is_conditional_branch(code) || is_switch(code) || code == Bytecode::goto_ || code == Bytecode::jsr) {
+    use(static_cast<uint32_t>(instruction.operand));
+  }
+  if (is_switch(code)) {
+    for (SwitchCase branch : switch_cases(bytecode, bci)) use(branch.target);
+  }
+}
 
 }  // namespace vm

@@ -111,7 +111,7 @@ ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) : bytes_(bytes
   major_version = read_u16(header + 6);
   check_version(major_version, minor_version, expected_name);
   index_constants(in, expected_name);
-  access = in.u16() & (major_version >= kJava9 ? kClassAccess | kModule : kClassAccess);
+  access = class_access(in.u16() & (kClassAccess | kModule));
   this_class = in.u16();
   super_class = in.u16();
   interfaces = read_index_list(in);
@@ -134,6 +134,7 @@ void ClassFile::index_constants(ByteReader& in, std::string_view expected_name) 
     constants_[index] = static_cast<uint32_t>(contents - bytes_.data());
     if (Tag{kind} == Tag::utf8) {
       in.take(read_u16(contents));
+      mentions_synthetic_ |= utf8(index) == "Synthetic";
     } else if ((Tag{kind} == Tag::long64 || Tag{kind} == Tag::double64) && ++index == constants_.size()) {
       malformed(fmt::format("Invalid constant pool entry {} in class file {}", index - 1, expected_name));
     }
@@ -148,12 +149,24 @@ std::vector<MemberInfo> ClassFile::read_members(ByteReader& in, uint16_t known_a
   return members;
 }
 
+uint16_t ClassFile::class_access(uint16_t flags) const {
+  if ((flags & kInterface) != 0 && major_version < kJava6) flags |= kAbstract;
+  return flags & (kClassAccess | kMemberAccess | (major_version >= kJava9 ? kModule : 0));
+}
+
 void ClassFile::normalize_access() {
-  if ((access & kInterface) != 0 && major_version < kJava6) access |= kAbstract;
   for (MemberInfo& method : methods) {
     if (tag(method.name_index) != Tag::utf8 || utf8(method.name_index) != "<clinit>") continue;
     method.access =
         major_version < kJava7 ? kStatic : method.access & (major_version < kJava17 ? kStatic | kStrict : kStatic);
+  }
+  if (!mentions_synthetic_) return;
+  // Before there was a flag for it, an attribute marked what the compiler had made up.
+  if (attribute(attributes, "Synthetic")) access |= kSynthetic;
+  for (std::vector<MemberInfo>* members : {&fields, &methods}) {
+    for (MemberInfo& member : *members) {
+      if (attribute(member.attributes, "Synthetic")) member.access |= kSynthetic;
+    }
   }
 }
 
@@ -238,6 +251,7 @@ MethodBody ClassFile::body(const MemberInfo& method) const {
   if (!code) return {};
   ByteReader in(*code);
   MethodBody body;
+  body.file = this;
   body.max_stack = in.u16();
   body.max_locals = in.u16();
   body.bytecode = in.take(in.u32());

@@ -133,6 +133,8 @@ struct ExceptionHandler {
   uint16_t catch_type;  ///< A class constant, or 0 for any exception.
 };
 
+class ClassFile;
+
 /// A method's Code attribute.
 struct MethodBody {
   uint16_t max_stack = 0;
@@ -140,6 +142,18 @@ struct MethodBody {
   Bytes bytecode;
   std::vector<ExceptionHandler> handlers;
   Attributes attributes{};
+  const ClassFile* file = nullptr;  ///< Holds the constants that the bytecode names.
+};
+
+/// An entry of a LocalVariableTable or LocalVariableTypeTable attribute.
+struct LocalVariable {
+  uint16_t start;
+  uint16_t length;
+  uint16_t name_index;
+  uint16_t descriptor_index;
+  uint16_t slot;
+
+  static LocalVariable read(ByteReader& in) { return {in.u16(), in.u16(), in.u16(), in.u16(), in.u16()}; }
 };
 
 struct BootstrapMethod {
@@ -198,6 +212,17 @@ class ClassFile {
   bool has_annotation(Attributes table, std::string_view descriptor) const;
   /// Empty for a native or abstract method.
   MethodBody body(const MemberInfo& method) const;
+  /// Calls `use` with each LocalVariable in the tables of a method.
+  template <class Use>
+  void for_each_local_variable(const MethodBody& body, Use use) const {
+    for_each_attribute(body.attributes, [&](std::string_view name, Bytes table) {
+      if (name != "LocalVariableTable") return;
+      ByteReader in(table);
+      for (int count = in.u16(); count > 0; --count) use(LocalVariable::read(in));
+    });
+  }
+  /// The flags of a class or inner class that this file's version defines or implies.
+  uint16_t class_access(uint16_t flags) const;
   /// -1 if the method has no line numbers.
   int line_number(const MethodBody& body, uint32_t bci) const;
 
@@ -220,6 +245,7 @@ class ClassFile {
   Bytes bytes_;
   std::vector<uint32_t> constants_;
   std::vector<uint32_t> bootstrap_methods_;
+  bool mentions_synthetic_ = false;
 };
 
 /// The format checks of JVMS 4.8, with HotSpot's errors. After them, every accessor of ClassFile is safe on the indexes

@@ -6,6 +6,8 @@
 
 namespace vm {
 
+inline constexpr size_t kMaxDimensions = 255;
+
 /// The length of the valid field descriptor that begins `text`.
 inline size_t descriptor_length(std::string_view text) {
   size_t element = text.find_first_not_of('[');
@@ -33,6 +35,16 @@ inline char basic_type(std::string_view descriptor) { return descriptor.front() 
 
 /// Whether the type takes two locals, and two places on the operand stack.
 constexpr bool is_wide(char type) { return type == 'J' || type == 'D'; }
+
+/// The places that a value of this type takes on the operand stack: none for V.
+constexpr int slot_count(char type) { return type == 'V' ? 0 : 1 + static_cast<int>(is_wide(type)); }
+
+/// The places that a method's parameters take, without the receiver.
+inline int parameter_slots(std::string_view method_descriptor) {
+  int slots = 0;
+  for_each_parameter(method_descriptor, [&](std::string_view parameter) { slots += slot_count(parameter.front()); });
+  return slots;
+}
 
 /// "java.lang.String" for "java/lang/String".
 std::string dotted(std::string_view internal_name);
