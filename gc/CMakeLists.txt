@@ -3,6 +3,17 @@ add_library(gclab_gc_archive STATIC ${sources})
 target_link_libraries(gclab_gc_archive PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
                                        PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
+# Statistics name the commit that they were measured on, so the build is configured again whenever that changes.
+set(commit unknown)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  execute_process(COMMAND git rev-parse --short=12 HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                  OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+set_property(SOURCE events/machine.cc PROPERTY COMPILE_DEFINITIONS
+             GCLAB_VERSION="${PROJECT_VERSION}" GCLAB_COMMIT="${commit}"
+             GCLAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
 # Nothing refers to a collector's file but its own registration, so the linker must be told to keep every file.
 add_library(gclab_gc INTERFACE)
 target_link_libraries(gclab_gc INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gclab_gc_archive>")

@@ -7,14 +7,15 @@
 
 namespace gc {
 
-enum class BarrierKind : uint8_t { none, card, generic };
-
 struct NoBarrier {
   static void store(Mutator& /*mutator*/, Ref /*object*/, Ref& slot, Ref value) { store_raw(slot, value); }
 };
 
 struct CardBarrier {
-  static void store(Mutator& mutator, Ref object, Ref& slot, Ref value) { mutator.store(object, slot, value); }
+  static void store(Mutator& mutator, Ref /*object*/, Ref& slot, Ref value) {
+    store_raw(slot, value);
+    mutator.cards().record(slot, value);
+  }
 };
 
 /// Serves any collector.

@@ -18,6 +18,9 @@ inline constexpr Option kSoftMsPerMb{
     .alias = "SoftRefLRUPolicyMSPerMB"};
 inline constexpr Option kDisableExplicitGc =
     flag_option("disable_explicit_gc", false, "Ignores System.gc().", "DisableExplicitGC");
+inline constexpr Option kOverheadLimit =
+    flag_option("overhead_limit", true, "Fails an allocation once 16 full collections in a row each free under 1%.",
+                "UseGCOverheadLimit");
 inline constexpr Option kVerifyBefore =
     flag_option("verify_before", false, "Verifies the heap before each collection.", "VerifyBeforeGC");
 inline constexpr Option kVerifyAfter =
@@ -28,7 +31,7 @@ inline constexpr Option kStress{.name = "stress",
                                 .alias = "GCStress"};
 
 /// The options that every collector has.
-inline constexpr std::array kCommonOptions = {kUseTlab,      kHugePages,   kSoftMsPerMb, kDisableExplicitGc,
-                                              kVerifyBefore, kVerifyAfter, kStress};
+inline constexpr std::array kCommonOptions = {kUseTlab,       kHugePages,    kSoftMsPerMb, kDisableExplicitGc,
+                                              kOverheadLimit, kVerifyBefore, kVerifyAfter, kStress};
 
 }  // namespace gc

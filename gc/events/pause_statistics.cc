@@ -13,6 +13,17 @@ double percentile(std::span<const double> sorted, double percent) {
   return sorted[static_cast<size_t>(rank) - 1];
 }
 
+std::vector<double> standard_windows(double run_ms) {
+  std::vector<double> windows;
+  for (size_t decade = 1; static_cast<double>(decade) / 10 < run_ms; decade *= 10) {
+    for (size_t step : {1, 2, 5}) {
+      if (double window = static_cast<double>(step * decade) / 10; window < run_ms) windows.push_back(window);
+    }
+  }
+  windows.push_back(run_ms);
+  return windows;
+}
+
 PauseTimeline::PauseTimeline(std::vector<Interval> pauses, double run_length) : run_length_(run_length) {
   std::ranges::sort(pauses, {}, &Interval::start);
   for (Interval pause : pauses) {

@@ -15,6 +15,9 @@ struct Interval {
 /// The nearest-rank percentile, `percent` from 0 to 100, of values in ascending order; 0 if there are none.
 double percentile(std::span<const double> sorted, double percent);
 
+/// The windows, in milliseconds, that utilisation is reported for: 0.1, 0.2, 0.5, 1 and so on, and last the whole run.
+std::vector<double> standard_windows(double run_ms);
+
 /// When the mutators could not run.
 class PauseTimeline {
  public:

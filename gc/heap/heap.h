@@ -10,28 +10,12 @@
 #include "gc/config/settings.h"
 #include "gc/heap/host.h"
 #include "gc/heap/mutator.h"
+#include "gc/heap/usage.h"
 #include "gc/object/type_description.h"
 
 namespace gc {
 
-struct Usage {
-  size_t used = 0;
-  size_t committed = 0;
-  size_t max = 0;
-};
-
-/// One part of the heap as tools see it, such as eden.
-struct Pool {
-  std::string name;
-  Usage usage;
-};
-
-/// The pauses so far of one kind, such as the young ones.
-struct PauseTotal {
-  std::string name;
-  size_t count = 0;
-  double total_ms = 0;
-};
+class Listener;
 
 /// A garbage-collected heap: all that a host sees of the collector that its settings chose.
 class Heap {
@@ -57,6 +41,9 @@ class Heap {
   /// Runs `operation` for a running mutator with all others stopped. It is not counted as a pause of the collector.
   void run_stopped(Mutator& mutator, const std::function<void()>& operation);
 
+  /// Checks every object that the roots reach, for a running mutator. Returns the first fault, or "" if there is none.
+  std::string verify(Mutator& mutator);
+
   /// The safepoint protocol, for a host with real threads to call from Host::stop_mutators and resume_mutators.
   /// Every mutator's stop_requested() is true by the time `interrupt` is called: a host that polls some word of its
   /// own sets that there.
@@ -66,14 +53,19 @@ class Heap {
   /// Milliseconds, advanced at each collection. A soft reference ages by the distance of its timestamp from this.
   int64_t soft_clock() const;
 
+  /// For a running mutator.
   Usage usage() const;
   std::vector<Pool> pools() const;
   std::vector<PauseTotal> pause_totals() const;
+
+  /// Has `listener` told of each pause from now until finish(). Call it before any mutator runs.
+  void add_listener(std::shared_ptr<Listener> listener);
 
   /// Ends the log and writes the statistics; throws InputError if it cannot. Other mutators may still be running.
   void finish(Mutator& mutator);
 
  private:
+  friend class Mutator;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "gc/object/ref.h"
 
@@ -13,6 +14,20 @@ class RootVisitor {
 
  protected:
   ~RootVisitor() = default;
+};
+
+/// Makes a RootVisitor of a function that takes one slot.
+template <class Visit>
+class EachSlot final : public RootVisitor {
+ public:
+  explicit EachSlot(Visit visit) : visit_(visit) {}
+
+  void visit(std::span<Ref> slots) override {
+    for (Ref& slot : slots) visit_(slot);
+  }
+
+ private:
+  Visit visit_;
 };
 
 /// The program whose objects a heap holds. All but stop_mutators() is called with the mutators stopped, on one thread.
@@ -35,6 +50,9 @@ class Host {
   /// to it through the barrier of `mutator`, but not allocate. `cleared` holds the soft, weak and phantom references
   /// that lost their referents, and the final references whose referents were revived.
   virtual void finish_collection(class Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
+
+  /// The verifier found a fault, which `report` describes. Must not return; by default prints it and aborts.
+  virtual void heap_is_corrupt(std::string_view report);
 };
 
 }  // namespace gc

@@ -3,17 +3,23 @@
 #include <atomic>
 #include <span>
 
+#include "gc/barriers/card_marker.h"
+#include "gc/heap/local_allocator.h"
 #include "gc/object/header.h"
 
 namespace gc {
 
 class Heap;
 
+/// A `generic` barrier is whatever the collector's before_write, after_write and read_weak do.
+enum class BarrierKind : uint8_t { none, card, generic };
+
 /// One program thread's side of the heap: its allocation buffer, its barrier and its part in safepoints.
 /// A thread is either running, and must poll, or in a safe region, where it touches no object and no root.
 class Mutator {
  public:
-  /// Joins the heap, in a safe region. The mutator must be in one again when it is destroyed.
+  /// Joins the heap, in a safe region. The mutator must be in one again when it is destroyed. Neither waits for a
+  /// pause.
   explicit Mutator(Heap& heap);
   ~Mutator();
   Mutator(const Mutator&) = delete;
@@ -22,27 +28,36 @@ class Mutator {
   Heap& heap() const { return heap_; }
 
   /// A zeroed object from this thread's buffer, or null if allocate() is needed. Never collects.
-  Ref try_allocate(TypeId type, size_t bytes) {
-    if (bytes > static_cast<size_t>(limit_ - cursor_)) return Ref::null;
-    Ref object = ref_at(cursor_);
-    cursor_ += bytes;
-    field<Header>(object, 0) = Header::of_new(type);
-    return object;
+  [[gnu::always_inline]] Ref try_allocate(TypeId type, size_t bytes) {
+    return local_.take(bytes, [type](Address memory) { return make_object(memory, type); });
   }
 
-  Ref try_allocate_array(TypeId type, uint32_t length, unsigned element_shift) {
-    Ref array = try_allocate(type, array_bytes(length, element_shift));
-    if (array != Ref::null) field<uint32_t>(array, kArrayLengthOffset) = length;
-    return array;
+  [[gnu::always_inline]] Ref try_allocate_array(TypeId type, uint32_t length, unsigned element_shift) {
+    return set_length(try_allocate(type, array_bytes(length, element_shift)), length);
   }
 
   /// A zeroed object, or null if the heap is full even without its soft references. May collect.
-  Ref allocate(TypeId type, size_t bytes);
-  Ref allocate_array(TypeId type, uint32_t length, unsigned element_shift);
+  Ref allocate(TypeId type, size_t bytes) {
+    Ref object = try_allocate(type, bytes);
+    return object != Ref::null ? object : allocate_slowly(type, bytes);
+  }
+
+  Ref allocate_array(TypeId type, uint32_t length, unsigned element_shift) {
+    return set_length(allocate(type, array_bytes(length, element_shift)), length);
+  }
 
   /// The collector's write barrier, in two halves around any change to `slots` of `object`. Neither collects.
-  void before_write(Ref object, std::span<Ref> slots);
-  void after_write(Ref object, std::span<Ref> slots);
+  void before_write(Ref object, std::span<Ref> slots) {
+    if (barrier_ == BarrierKind::generic) generic_before_write(object, slots);
+  }
+
+  void after_write(Ref object, std::span<Ref> slots) {
+    if (barrier_ == BarrierKind::card) {
+      for (Ref& slot : slots) cards_.record(slot, load(slot));
+    } else if (barrier_ == BarrierKind::generic) {
+      generic_after_write(object, slots);
+    }
+  }
 
   void store(Ref object, Ref& slot, Ref value) {
     before_write(object, {&slot, 1});
@@ -50,29 +65,65 @@ class Mutator {
     after_write(object, {&slot, 1});
   }
 
+  const CardMarker& cards() const { return cards_; }
+
   /// Reads a referent or a weak root that the program is about to hold strongly, which a concurrent marker must learn.
-  Ref load_weak(Ref& slot);
+  Ref load_weak(Ref& slot) { return barrier_ == BarrierKind::generic ? generic_load_weak(slot) : load(slot); }
 
   bool stop_requested() const { return stop_requested_.load(std::memory_order_relaxed); }
 
   /// Waits out the pause, if one is wanted. Objects may have moved afterwards.
   void poll() {
-    if (stop_requested()) [[unlikely]] {
-      enter_safe_region();
-      leave_safe_region();
-    }
+    if (stop_requested()) [[unlikely]]
+      park();
   }
 
-  void enter_safe_region();
-  /// Waits while the mutators are stopped.
-  void leave_safe_region();
+  // A mutator sets its flag and then reads the request; a collector does the reverse. So one sees the other.
+  void enter_safe_region() {
+    safe_.store(true);
+    if (stop_requested_.load()) [[unlikely]]
+      report_safe();
+  }
 
-  size_t allocated_bytes() const;
+  /// Waits while the mutators are stopped.
+  void leave_safe_region() {
+    safe_.store(false);
+    if (stop_requested_.load()) [[unlikely]]
+      park();
+  }
+
+  /// Any thread may ask.
+  size_t allocated_bytes() const { return local_.allocated_bytes() + stressed_.allocated_bytes(); }
 
  private:
-  Address cursor_ = nullptr;
-  Address limit_ = nullptr;
+  friend class Safepoint;
+
+  static Ref make_object(Address memory, TypeId type) {
+    *reinterpret_cast<Header*>(memory) = Header::of_new(type);
+    return ref_at(memory);
+  }
+
+  static Ref set_length(Ref array, uint32_t length) {
+    if (array != Ref::null) field<uint32_t>(array, kArrayLengthOffset) = length;
+    return array;
+  }
+
+  Ref allocate_slowly(TypeId type, size_t bytes);
+  void generic_before_write(Ref object, std::span<Ref> slots);
+  void generic_after_write(Ref object, std::span<Ref> slots);
+  Ref generic_load_weak(Ref& slot);
+  void report_safe();
+  void park();
+
   std::atomic<bool> stop_requested_{false};
+  std::atomic<bool> safe_{true};
+  BarrierKind barrier_;
+  CardMarker cards_;
+  LocalAllocator local_;
+  LocalAllocator stressed_;  ///< Stands in for `local_` under stress, so that each allocation is slow and is counted.
+  size_t prepared_at_ = 0;   ///< allocated_bytes() at the last Collector::prepare().
+  size_t index_ = 0;         ///< In the Safepoint's list.
+  bool parked_ = false;
   Heap& heap_;
 };
 

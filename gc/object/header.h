@@ -30,10 +30,19 @@ struct Header {
   constexpr TypeId type() const { return static_cast<uint32_t>(bits) >> kTypeShift; }
   constexpr unsigned age() const { return (bits >> kAgeShift) & kMaxAge; }
   constexpr uint32_t hash() const { return bits >> kHashShift; }
+
+  /// One collection older. The age must be under kMaxAge.
+  constexpr Header older() const { return {bits + (1 << kAgeShift)}; }
+
+  static constexpr Header forwarding_to(Ref copy) { return {static_cast<uint64_t>(copy) << kHashShift | kForwarded}; }
+  /// Whether an evacuation has reached the object, and so either copied it or left it in place.
+  constexpr bool is_forwarded() const { return (bits & (kForwarded | kSelfForwarded)) != 0; }
+  constexpr Ref forwardee(Ref object) const { return (bits & kForwarded) != 0 ? static_cast<Ref>(hash()) : object; }
 };
 
 inline std::atomic_ref<uint64_t> header_word(Ref object) { return std::atomic_ref(field<uint64_t>(object, 0)); }
 inline Header header_of(Ref object) { return {header_word(object).load(std::memory_order_relaxed)}; }
+inline void set_header(Ref object, Header header) { header_word(object).store(header.bits, std::memory_order_relaxed); }
 inline TypeId type_of(Ref object) { return header_of(object).type(); }
 
 constexpr size_t kHeaderBytes = sizeof(Header);

@@ -22,6 +22,19 @@ struct Range {
   bool contains(Ref object) const { return contains(address_of(object)); }
 };
 
+/// A Range in the terms of references, which need not be decoded to be tested.
+class RefRange {
+ public:
+  explicit RefRange(Range range)
+      : begin_(static_cast<uint32_t>(ref_at(range.begin))), words_(static_cast<uint32_t>(range.size() / kWordBytes)) {}
+
+  bool contains(Ref object) const { return static_cast<uint32_t>(object) - begin_ < words_; }
+
+ private:
+  uint32_t begin_;
+  uint32_t words_;
+};
+
 inline Address align_up(Address address, size_t alignment) {
   return reinterpret_cast<Address>(align_up(reinterpret_cast<uintptr_t>(address), alignment));
 }

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "gc/object/slots.h"
+#include "gc/spaces/object_starts.h"
+
+namespace gc {
+
+/// Remembers where old objects may point at young ones: a byte for each card, which the write barrier dirties.
+/// It is the card of the slot, not of the object's header, so a store into a long array dirties only a piece of it.
+class CardTable {
+ public:
+  /// All from `young` to the end of `heap` is young. Adds its size to `total_bytes`.
+  CardTable(Range heap, Address young, size_t& total_bytes) : cards_(heap, total_bytes), young_(ref_at(young)) {}
+
+  CardMarker marker() const { return {cards_.by_block(), young_}; }
+
+  void clean(Range range) { cards_.clear(range); }
+  void dirty(Range range) { std::ranges::fill(cards_.entries(range), CardMarker::kDirty); }
+  void populate(Range range) { cards_.populate(range); }
+
+  /// Whether a slot is old and its object young, with no dirty card to say so.
+  bool misses(const Ref& slot) const {
+    return &slot < &field<Ref>(young_, 0) && slot >= young_ && cards_.by_block()[block_of(&slot)] == CardMarker::kClean;
+  }
+
+  /// Cleans the dirty cards of `objects`, and keeps a list of them for scan_taken(). Returns how many there were.
+  size_t take_dirty(Range objects);
+
+  /// Has `tracer` trace from every slot on the cards that were taken.
+  void scan_taken(ObjectStarts starts, const Type* types, auto& tracer) const {
+    for (size_t i = 0; i < taken_.size(); i++) {
+      if (i + kPrefetchDistance < taken_.size()) prefetch(taken_[i + kPrefetchDistance], starts);
+      Address begin = block_start(taken_[i]);
+      Range card{begin, std::min(begin + kBlockBytes, objects_end_)};
+      tracer.trace_fields([&](auto visit) { scan(card, starts.first_object(taken_[i]), types, visit); });
+    }
+    tracer.drain();
+  }
+
+ private:
+  static constexpr size_t kPrefetchDistance = 4;
+
+  static void prefetch(size_t card, ObjectStarts starts) {
+    constexpr size_t kCacheLineBytes = 64;
+    __builtin_prefetch(address_of(starts.first_object(card)));
+    for (size_t offset = 0; offset < kBlockBytes; offset += kCacheLineBytes)
+      __builtin_prefetch(block_start(card) + offset);
+  }
+
+  [[gnu::always_inline]] static void scan(Range card, Ref first, const Type* types, auto& visit) {
+    for (Address next = address_of(first); next < card.end;) {
+      Ref object = ref_at(next);
+      const Type& type = types[type_of(object)];
+      Address end = next + type.size_of(object);
+      if (next >= card.begin && end <= card.end) {
+        for_each_slot(object, type, visit);
+      } else {
+        for_each_slot_between(object, type, std::max(card.begin, next) - next, card.end - next, visit);
+      }
+      next = end;
+    }
+  }
+
+  BlockTable<uint8_t> cards_;
+  Ref young_;
+  std::vector<uint32_t> taken_;
+  Address objects_end_ = nullptr;
+};
+
+}  // namespace gc

@@ -1,0 +1,54 @@
+// Sliding mark-compact. A collection marks the live objects and slides them to the bottom of the heap, in order.
+// It needs no copy reserve and leaves no fragments, so it runs in the smallest heap.
+
+#include <utility>
+
+#include "gc/heap/collector.h"
+#include "gc/spaces/bump_space.h"
+#include "gc/spaces/sizing.h"
+#include "gc/tracing/compactor.h"
+
+namespace gc {
+namespace {
+
+class MarkCompact final : public Collector {
+ public:
+  explicit MarkCompact(HeapContext& heap)
+      : Collector(heap),
+        sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
+        space_({heap.range().begin, heap.range().begin + sizing_.initial()}),
+        compactor_(heap),
+        tables_ready_until_(space_.top()) {}
+
+  Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
+
+  void collect(size_t wanted_bytes) override {
+    Range live = compactor_.collect(std::array{space_.used()}, space_.range()).filled;
+    space_.set_top(live.end);
+    space_.resize(sizing_.next_capacity(space_.capacity(), live.size(), wanted_bytes));
+  }
+
+  void prepare() override {
+    Address top = space_.top();
+    if (top > tables_ready_until_) compactor_.populate_tables({std::exchange(tables_ready_until_, top), top});
+  }
+
+  std::vector<Pool> pools() const override {
+    return {{"Heap", {space_.used().size(), space_.capacity(), sizing_.max()}}};
+  }
+
+  Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+
+ private:
+  Sizing sizing_;
+  BumpSpace space_;
+  Compactor compactor_;
+  Address tables_ready_until_;
+};
+
+const Registration<MarkCompact> kMarkCompact({.name = "mark-compact",
+                                              .summary = "Marks, then slides objects together",
+                                              .options = {kMinFreePercent, kMaxFreePercent}});
+
+}  // namespace
+}  // namespace gc

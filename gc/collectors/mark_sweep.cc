@@ -1,0 +1,48 @@
+// Mark-sweep (McCarthy, 1960), with lazy sweeping (Hughes, 1982). A collection marks the live objects. Afterwards
+// the allocator finds the unmarked cells as it needs them. No object ever moves, so the heap can fragment.
+
+#include "gc/heap/collector.h"
+#include "gc/spaces/free_list_space.h"
+#include "gc/spaces/sizing.h"
+#include "gc/tracing/marker.h"
+
+namespace gc {
+namespace {
+
+class MarkSweep final : public Collector {
+ public:
+  explicit MarkSweep(HeapContext& heap)
+      : Collector(heap),
+        sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
+        space_(heap, heap.range(), sizing_.initial()) {}
+
+  Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
+
+  void collect(size_t wanted_bytes) override {
+    heap_.journal.phase("Mark live objects", [&] {
+      Marker marker(heap_, space_.start_marking(), Marker::Words::first);
+      heap_.trace(marker);
+    });
+    heap_.journal.phase("Free empty spans", [&] { space_.start_sweeping(); });
+
+    // A span's free cells are of no use to other sizes, so it counts as wholly in use.
+    space_.resize(sizing_.next_capacity(space_.capacity(), space_.span_bytes(), align_up(wanted_bytes, kPageBytes)));
+  }
+
+  std::vector<Pool> pools() const override {
+    return {{"Heap", {space_.used_bytes(), space_.capacity(), sizing_.max()}}};
+  }
+
+  Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+
+ private:
+  Sizing sizing_;
+  FreeListSpace space_;
+};
+
+const Registration<MarkSweep> kMarkSweep({.name = "mark-sweep",
+                                          .summary = "Marks, then sweeps lazily into free lists",
+                                          .options = {kMinFreePercent, kMaxFreePercent}});
+
+}  // namespace
+}  // namespace gc

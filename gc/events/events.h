@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "gc/config/log_output.h"
+#include "gc/heap/usage.h"
+
+// What a heap tells its listeners. Times are in milliseconds since the heap was made.
+
+namespace gc {
+
+struct CpuTime {
+  double user_ms = 0;
+  double system_ms = 0;
+
+  /// Of all threads of this process, so far.
+  static CpuTime now();
+  CpuTime operator-(const CpuTime& earlier) const { return {user_ms - earlier.user_ms, system_ms - earlier.system_ms}; }
+};
+
+struct Phase {
+  std::string_view name;
+  double start_ms = 0;
+  double duration_ms = 0;
+};
+
+/// A remark of a collector, such as the reason for a decision.
+struct Note {
+  std::string_view tags;  ///< As in "gc,ergo".
+  LogLevel level = LogLevel::info;
+  std::string text;
+};
+
+/// One collection with the mutators stopped. Where one follows another in the same stop, it starts as that one ends.
+struct Pause {
+  size_t number = 0;
+  std::string_view kind;
+  std::string cause;
+  double start_ms = 0;
+  double duration_ms = 0;
+  double to_safepoint_ms = 0;
+  CpuTime cpu;
+  std::vector<Pool> before;
+  std::vector<Pool> after;
+  size_t surviving_bytes = 0;  ///< Found alive, in the part of the heap that was collected.
+  std::vector<Phase> phases;
+  std::vector<Note> notes;
+};
+
+struct RunEnd {
+  double wall_ms = 0;
+  CpuTime cpu;
+  size_t allocated_bytes = 0;
+  size_t metadata_bytes = 0;  ///< Side tables, for the most heap that was ever committed.
+  std::vector<Pool> pools;
+};
+
+/// Is called on one thread at a time, with the other mutators running.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  virtual void on_start(const std::vector<Pool>& /*pools*/) {}
+  virtual void on_pause(const Pause& /*pause*/) {}
+  /// May throw InputError.
+  virtual void on_end(const RunEnd& /*end*/) {}
+};
+
+}  // namespace gc

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "gc/config/registry.h"
+#include "gc/events/machine.h"
+#include "gc/events/pause_statistics.h"
+#include "gc/events/writers.h"
+
+namespace gc {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// To the nanosecond, which is all that the clock knows.
+double rounded(double ms) { return std::round(ms * 1e6) / 1e6; }
+
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json option_value(const Settings& settings, const Option& option) {
+  switch (option.type) {
+    case OptionType::flag:
+      return settings.flag(option);
+    case OptionType::number:
+      return settings.number(option);
+    case OptionType::choice:
+      return option.format(settings.number(option));
+    default:
+      return static_cast<int64_t>(settings.number(option));
+  }
+}
+
+/// With every default filled in. It is itself a config file.
+Json resolved_config(const Settings& settings) {
+  Json options;
+  for (const Option& option : settings.collector().options)
+    options[std::string(option.name)] = option_value(settings, option);
+  return {{"name", settings.config_name()},
+          {"collector", settings.collector().name},
+          {"heap", {{"initial", settings.initial_heap()}, {"max", settings.max_heap()}}},
+          {"options", options}};
+}
+
+Json provenance(const Settings& settings) {
+  Json facts;
+  for (const auto& [key, value] : build_and_machine()) facts[key] = value;
+  for (const auto& [key, value] : settings.provenance()) facts[key] = value;
+  return facts;
+}
+
+Json summarise(const std::vector<Interval>& pauses, double wall_ms) {
+  std::vector<double> durations;
+  durations.reserve(pauses.size());
+  for (Interval pause : pauses) durations.push_back(rounded(pause.end - pause.start));
+  std::ranges::sort(durations);
+  PauseTimeline timeline(pauses, wall_ms);
+  Json mmu = Json::array();
+  Json bmu = Json::array();
+  for (double window : standard_windows(wall_ms)) {
+    mmu.push_back({{"window_ms", window}, {"value", timeline.mmu(window)}});
+    bmu.push_back({{"window_ms", window}, {"value", timeline.bmu(window)}});
+  }
+  return {{"count", pauses.size()},
+          {"total_ms", rounded(timeline.total())},
+          {"p50_ms", percentile(durations, 50)},
+          {"p90_ms", percentile(durations, 90)},
+          {"p99_ms", percentile(durations, 99)},
+          {"max_ms", percentile(durations, 100)},
+          {"throughput", timeline.throughput()},
+          {"mmu", mmu},
+          {"bmu", bmu}};
+}
+
+class StatisticsWriter final : public Listener {
+ public:
+  StatisticsWriter(Settings settings, OutputFile file) : settings_(std::move(settings)), file_(std::move(file)) {}
+
+  void on_pause(const Pause& pause) override {
+    Usage after = total_usage(pause.after);
+    Json row = {{"start_ms", rounded(pause.start_ms)},
+                {"duration_ms", rounded(pause.duration_ms)},
+                {"to_safepoint_ms", rounded(pause.to_safepoint_ms)},
+                {"kind", pause.kind},
+                {"cause", pause.cause},
+                {"used_before", total_usage(pause.before).used},
+                {"used_after", after.used},
+                {"committed", after.committed},
+                {"surviving_bytes", pause.surviving_bytes},
+                {"cpu_ms", rounded(pause.cpu.user_ms + pause.cpu.system_ms)}};
+    rows_ += (rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
+    pauses_.push_back({pause.start_ms, pause.start_ms + pause.duration_ms});
+    surviving_bytes_ += pause.surviving_bytes;
+    pause_cpu_ms_ += pause.cpu.user_ms + pause.cpu.system_ms;
+  }
+
+  void on_end(const RunEnd& end) override {
+    double wall_ms = rounded(end.wall_ms);
+    Json head = {{"format", 1},
+                 {"config", resolved_config(settings_)},
+                 {"provenance", provenance(settings_)},
+                 {"wall_ms", wall_ms},
+                 {"cpu_ms", rounded(end.cpu.user_ms + end.cpu.system_ms)},
+                 {"pause_cpu_ms", rounded(pause_cpu_ms_)},
+                 {"allocated_bytes", end.allocated_bytes},
+                 {"surviving_bytes", surviving_bytes_},
+                 {"metadata_bytes", end.metadata_bytes},
+                 {"peak_rss_bytes", peak_resident_bytes()},
+                 {"summary", summarise(pauses_, wall_ms)}};
+    // A member or a pause to a line, which suits both people and grep.
+    std::string text = "{\n";
+    for (const auto& member : head.items())
+      text += " " + text_of(member.key()) + ": " + text_of(member.value()) + ",\n";
+    file_.write(text + " \"pauses\": [");
+    file_.write(rows_);
+    file_.write("\n ]\n}\n");
+    file_.check();
+  }
+
+ private:
+  Settings settings_;
+  OutputFile file_;
+  std::string rows_;
+  std::vector<Interval> pauses_;
+  size_t surviving_bytes_ = 0;
+  double pause_cpu_ms_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file) {
+  return std::make_shared<StatisticsWriter>(settings, std::move(file));
+}
+
+}  // namespace gc

@@ -1,0 +1,94 @@
+#include "gc/heap/collection_policy.h"
+
+#include "gc/config/common_options.h"
+
+namespace gc {
+namespace {
+
+constexpr std::string_view kAllocationFailure = "Allocation Failure";
+constexpr std::string_view kStressCause = "Stress";
+constexpr unsigned kMaxFutileCollections = 16;
+
+}  // namespace
+
+CollectionPolicy::CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses)
+    : heap_(heap),
+      collector_(collector),
+      safepoint_(safepoint),
+      pauses_(pauses),
+      stress_interval_(collector.ever_collects() ? heap.settings.integer(kStress) : 0),
+      limits_overhead_(heap.settings.flag(kOverheadLimit)) {}
+
+Address CollectionPolicy::allocate(Mutator& mutator, LocalAllocator& local, size_t bytes) {
+  constexpr int kMaxWaits = 3;
+  // No sum of sizes can overflow, and the request still fails only after soft references are cleared.
+  bytes = std::min(bytes, heap_.range().size() + kWordBytes);
+  Address memory = collector_.allocate(local, bytes);
+  if (memory != nullptr || !collector_.ever_collects()) return memory;
+
+  // The object is allocated before the others resume, so they cannot take the space that was freed for it.
+  auto collect = [&] { pauses_.stop_the_world(mutator, [&] { memory = collect_and_allocate(mutator, bytes); }); };
+  // If another mutator is collecting already, that will most likely free enough for this one too.
+  for (int waits = 0; waits < kMaxWaits; waits++) {
+    if (safepoint_.lead_or_wait(mutator, collect)) return memory;
+    if ((memory = collector_.allocate(local, bytes)) != nullptr) return memory;
+  }
+  Safepoint::Lead lead(safepoint_, mutator);
+  if ((memory = collector_.allocate(local, bytes)) == nullptr) collect();
+  return memory;
+}
+
+Address CollectionPolicy::collect_and_allocate(Mutator& mutator, size_t bytes) {
+  LocalAllocator unbuffered(false);
+  futile_collections_ = was_futile(bytes) ? futile_collections_ + 1 : 0;
+  bool gives_up = futile_collections_ >= kMaxFutileCollections;
+  if (!gives_up && collect_young(mutator, kAllocationFailure)) {
+    if (Address memory = collector_.allocate(unbuffered, bytes)) return memory;
+  }
+  for (Scope scope : {Scope::whole, Scope::whole_without_soft}) {
+    collect_whole(mutator, kAllocationFailure, scope, bytes);
+    if (Address memory = gives_up ? nullptr : collector_.allocate(unbuffered, bytes)) return memory;
+    if (!heap_.references.kept_soft_referents()) break;
+    // Clearing those may free plenty.
+    gives_up = false;
+  }
+  futile_collections_ = 0;
+  return nullptr;
+}
+
+bool CollectionPolicy::was_futile(size_t wanted_bytes) const {
+  Usage usage = total_usage(collector_.pools());
+  return limits_overhead_ && used_after_whole_ && usage.committed == usage.max &&
+         usage.used + wanted_bytes < *used_after_whole_ + usage.max / 100;
+}
+
+void CollectionPolicy::collect_on_request(Mutator& mutator, std::string_view cause, Scope scope) {
+  if (!collector_.ever_collects() || (cause == "System.gc()" && heap_.settings.flag(kDisableExplicitGc))) return;
+  pauses_.stop_the_world(mutator, [&] { collect_whole(mutator, cause, scope, 0); });
+}
+
+void CollectionPolicy::count_stressed_allocation(Mutator& mutator) {
+  size_t count = ++stressed_allocations_;
+  if (count % stress_interval_ != 0) return;
+  // Runs of 2 and of 16 young collections, so that some objects are promoted young and some of old age.
+  size_t step = count / stress_interval_ % 20;
+  bool young = step != 0 && step != 3;
+  pauses_.stop_the_world(mutator, [&] {
+    if (!young || !collect_young(mutator, kStressCause)) collect_whole(mutator, kStressCause, Scope::whole, 0);
+  });
+}
+
+bool CollectionPolicy::collect_young(Mutator& mutator, std::string_view cause) {
+  if (!collector_.should_collect_young()) return false;
+  bool sufficed = false;
+  pauses_.pause(mutator, kYoungPause, cause, Scope::part, [&] { sufficed = collector_.collect_young(); });
+  used_after_whole_.reset();
+  return sufficed;
+}
+
+void CollectionPolicy::collect_whole(Mutator& mutator, std::string_view cause, Scope scope, size_t wanted_bytes) {
+  pauses_.pause(mutator, kFullPause, cause, scope, [&] { collector_.collect(wanted_bytes); });
+  used_after_whole_ = total_usage(collector_.pools()).used;
+}
+
+}  // namespace gc

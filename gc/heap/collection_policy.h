@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "gc/heap/pauses.h"
+
+namespace gc {
+
+/// Decides when to collect, how hard, and when to give up.
+class CollectionPolicy {
+ public:
+  CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses);
+
+  /// Memory for an object, after as many collections as it takes, or null.
+  Address allocate(Mutator& mutator, LocalAllocator& local, size_t bytes);
+
+  void collect_on_request(Mutator& mutator, std::string_view cause, Scope scope);
+
+  bool is_stressed() const { return stress_interval_ != 0; }
+  void count_stressed_allocation(Mutator& mutator);
+
+ private:
+  Address collect_and_allocate(Mutator& mutator, size_t bytes);
+  /// Returns false if the whole heap must be collected.
+  bool collect_young(Mutator& mutator, std::string_view cause);
+  void collect_whole(Mutator& mutator, std::string_view cause, Scope scope, size_t wanted_bytes);
+  /// Whether the heap, which cannot grow, has filled again after less than 1% of it was allocated.
+  bool was_futile(size_t wanted_bytes) const;
+
+  HeapContext& heap_;
+  Collector& collector_;
+  Safepoint& safepoint_;
+  Pauses& pauses_;
+  size_t stress_interval_;
+  std::atomic<size_t> stressed_allocations_{0};
+  bool limits_overhead_;
+  std::optional<size_t> used_after_whole_;  ///< If the last collection was of the whole heap.
+  unsigned futile_collections_ = 0;         ///< In a row.
+};
+
+}  // namespace gc

@@ -1,0 +1,63 @@
+#include "gc/heap/heap.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "gc/config/common_options.h"
+#include "gc/events/writers.h"
+#include "gc/heap/heap_state.h"
+
+namespace gc {
+
+void Host::heap_is_corrupt(std::string_view report) {
+  fmt::print(stderr, "gclab: {}\n", report);
+  std::abort();
+}
+
+Heap::State::State(Host& host, const Settings& settings)
+    : context(host, settings),
+      collector(settings.collector().create(context)),
+      pauses(context, *collector, safepoint),
+      policy(context, *collector, safepoint, pauses),
+      use_buffers(settings.flag(kUseTlab)) {}
+
+Heap::Heap(Host& host, const Settings& settings) : state_(std::make_unique<State>(host, settings)) {
+  for (auto& writer : open_writers(settings, state_->context.journal)) add_listener(std::move(writer));
+}
+
+Heap::~Heap() = default;
+
+TypeId Heap::add_type(const TypeDescription& type) { return state_->context.types.add(type); }
+void Heap::remove_type(TypeId type) { state_->context.types.remove(type); }
+void Heap::set_owner(TypeId type, Ref owner) { state_->context.types.set_owner(type, owner); }
+size_t Heap::size_of(Ref object) const { return state_->context.types.size_of(object); }
+BarrierKind Heap::barrier_kind() const { return state_->collector->barrier_kind(); }
+
+void Heap::collect(Mutator& mutator, std::string_view cause, bool clear_soft_references) {
+  state_->policy.collect_on_request(mutator, cause, clear_soft_references ? Scope::whole_without_soft : Scope::whole);
+}
+
+void Heap::run_stopped(Mutator& mutator, const std::function<void()>& operation) {
+  state_->pauses.stop_the_world(mutator, operation);
+}
+
+std::string Heap::verify(Mutator& mutator) {
+  std::string fault;
+  run_stopped(mutator, [&] { fault = state_->pauses.find_fault(); });
+  return fault;
+}
+
+void Heap::stop_threads(const std::function<void()>& interrupt) { state_->safepoint.stop(interrupt); }
+void Heap::resume_threads() { state_->safepoint.resume(); }
+
+int64_t Heap::soft_clock() const { return state_->context.references.clock(); }
+
+Usage Heap::usage() const { return total_usage(pools()); }
+std::vector<Pool> Heap::pools() const { return state_->collector->pools(); }
+std::vector<PauseTotal> Heap::pause_totals() const { return state_->pauses.totals(); }
+
+void Heap::add_listener(std::shared_ptr<Listener> listener) { state_->pauses.add_listener(std::move(listener)); }
+void Heap::finish(Mutator& mutator) { state_->pauses.end_run(mutator); }
+
+}  // namespace gc

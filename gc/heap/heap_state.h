@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gc/heap/collection_policy.h"
+#include "gc/heap/heap.h"
+
+namespace gc {
+
+/// The parts behind Heap and Mutator, which hosts do not see.
+struct Heap::State {
+  State(Host& host, const Settings& settings);
+
+  HeapContext context;
+  std::unique_ptr<Collector> collector;
+  Safepoint safepoint;
+  Pauses pauses;
+  CollectionPolicy policy;
+  bool use_buffers;
+  std::mutex preparing;  ///< Held in Collector::prepare().
+};
+
+}  // namespace gc

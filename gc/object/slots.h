@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "gc/object/type_table.h"
+
+// The ways to find an object's references. Each calls `visit(Ref& slot)`, for null slots too.
+
+namespace gc {
+
+inline std::span<Ref> element_slots(Ref array) { return {elements_of<Ref>(array), length_of(array)}; }
+
+inline Ref& referent_slot(Ref reference, const Type& type) {
+  return field<Ref>(reference, type.description->reference.referent);
+}
+
+/// The slots that have a bit in `slot_map`.
+[[gnu::always_inline]] inline void for_each_mapped_slot(Ref object, uint64_t slot_map, auto&& visit) {
+  Ref* slots = &field<Ref>(object, 0);
+  for (; slot_map != 0; slot_map &= slot_map - 1) visit(slots[std::countr_zero(slot_map)]);
+}
+
+/// The fields past the reach of the slot map, at offsets from `first` and before `last`.
+void for_each_far_slot(Ref object, const Type& type, size_t first, size_t last, auto&& visit) {
+  const std::vector<uint32_t>& offsets = type.description->ref_offsets;
+  auto offset = std::ranges::lower_bound(offsets, std::max(first, Type::kMappedBytes));
+  for (; offset != offsets.end() && *offset < last; ++offset) visit(field<Ref>(object, *offset));
+}
+
+/// Every slot, a referent's too, at offsets from `first` and before `last`.
+[[gnu::always_inline]] inline void for_each_slot_between(Ref object, const Type& type, size_t first, size_t last,
+                                                         auto&& visit) {
+  auto bits_before = [](size_t offset) {
+    return offset < Type::kMappedBytes ? (uint64_t{1} << (offset / sizeof(Ref))) - 1 : ~uint64_t{0};
+  };
+  for_each_mapped_slot(object, type.slot_map & bits_before(last) & ~bits_before(first), visit);
+  if (type.extras == 0) [[likely]]
+    return;
+  if ((type.extras & Type::kElements) != 0) {
+    size_t end = std::min(last, kArrayDataOffset + length_of(object) * sizeof(Ref));
+    for (size_t offset = std::max(first, kArrayDataOffset); offset < end; offset += sizeof(Ref)) {
+      visit(field<Ref>(object, offset));
+    }
+  }
+  if ((type.extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, first, last, visit);
+  if ((type.extras & Type::kReferent) != 0) {
+    size_t offset = type.description->reference.referent;
+    if (offset >= first && offset < last) visit(field<Ref>(object, offset));
+  }
+}
+
+/// Every slot, a referent's too.
+[[gnu::always_inline]] inline void for_each_slot(Ref object, const Type& type, auto&& visit) {
+  for_each_slot_between(object, type, 0, SIZE_MAX, visit);
+}
+
+}  // namespace gc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstring>
+
+#include "gc/barriers/card_marker.h"
+#include "gc/spaces/memory.h"
+
+namespace gc {
+
+/// A side table with one entry, at first zero, for each 512-byte block of a range.
+template <class Entry>
+class BlockTable {
+ public:
+  /// Adds its size to `total_bytes`.
+  BlockTable(Range covered, size_t& total_bytes)
+      : memory_((covered.size() / kBlockBytes + 1) * sizeof(Entry)),
+        by_block_(reinterpret_cast<Entry*>(reinterpret_cast<uintptr_t>(memory_.range().begin) -
+                                           block_of(covered.begin) * sizeof(Entry))) {
+    total_bytes += covered.size() / kBlockBytes * sizeof(Entry);
+  }
+
+  /// Indexed by block_of(), with no base to subtract. There is a spare entry past the end.
+  Entry* by_block() const { return by_block_; }
+
+  /// The entries of the blocks that `range` touches.
+  std::span<Entry> entries(Range range) const {
+    return {by_block_ + block_of(range.begin), by_block_ + block_of(align_up(range.end, kBlockBytes))};
+  }
+
+  void clear(Range range) { std::memset(memory_of(range).begin, 0, memory_of(range).size()); }
+  void populate(Range range) { gc::populate(memory_of(range)); }
+
+ private:
+  Range memory_of(Range range) const {
+    std::span<std::byte> bytes = std::as_writable_bytes(entries(range));
+    return {bytes.data(), bytes.data() + bytes.size()};
+  }
+
+  Mapping memory_;
+  Entry* by_block_;
+};
+
+inline Address block_start(size_t block) { return reinterpret_cast<Address>(block * kBlockBytes); }
+
+}  // namespace gc

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "gc/heap/local_allocator.h"
+#include "gc/spaces/memory.h"
+
+namespace gc {
+
+/// Contiguous memory that is allocated by moving a pointer, `top`, from its beginning to its end.
+/// Only allocate() may be called by several threads at once.
+class BumpSpace {
+ public:
+  BumpSpace() = default;
+  explicit BumpSpace(Range range) { reset(range); }
+
+  /// Moves the space, and empties it.
+  void reset(Range range) {
+    range_ = range;
+    populated_ = range.begin;
+    set_top(range.begin);
+  }
+  void clear() { set_top(range_.begin); }
+  void set_top(Address top) { top_.store(top, std::memory_order_relaxed); }
+  /// Moves the end. If that is back, the memory after it is given back to the system.
+  void resize(size_t capacity);
+
+  /// Takes the page faults of the next `bytes` after the top now. Returns the part that was new to it.
+  Range populate(size_t bytes);
+
+  /// Null if there is no room.
+  Address allocate(size_t bytes) { return claim(bytes, bytes).begin; }
+  /// Also gives `local` a new buffer if little is left of its old one.
+  Address allocate(LocalAllocator& local, size_t bytes);
+
+  Range range() const { return range_; }
+  Range used() const { return {range_.begin, top()}; }
+  Range unused() const { return {top(), range_.end}; }
+  size_t capacity() const { return range_.size(); }
+  Address top() const { return top_.load(std::memory_order_relaxed); }
+
+  /// The used part if `object` is in it, for Collector::allocation_around.
+  Range allocation_around(Ref object) const { return used().contains(object) ? used() : Range{}; }
+
+  /// The part of `bytes` that is in proportion to how full the space is.
+  size_t in_step_with_use(size_t bytes) const {
+    return static_cast<size_t>(static_cast<double>(used().size()) / static_cast<double>(capacity()) *
+                               static_cast<double>(bytes));
+  }
+
+ private:
+  /// As much as there is up to `most`, or an empty range if that is under `least`.
+  Range claim(size_t least, size_t most);
+
+  Range range_;
+  Address populated_ = nullptr;
+  std::atomic<Address> top_{nullptr};
+};
+
+/// Allocates for a collector that has `free` to itself. Returns null if there is no room.
+inline Address bump(Range& free, size_t bytes) {
+  if (bytes > free.size()) return nullptr;
+  free.begin += bytes;
+  return free.begin - bytes;
+}
+
+}  // namespace gc

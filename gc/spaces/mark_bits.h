@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "gc/spaces/block_table.h"
+
+namespace gc {
+
+/// One bit for each word of the heap, so 64 bits for each block.
+using MarkTable = BlockTable<uint64_t>;
+
+/// The operations on a MarkTable. It is one pointer, so that a loop can keep a copy in a register.
+class MarkBits {
+ public:
+  explicit MarkBits(const MarkTable& table) : words_(table.by_block()) {}
+
+  bool is_marked(Ref object) const { return ((word_of(object) >> bit_of(object)) & 1) != 0; }
+  void mark(Ref object) const { word_of(object) |= uint64_t{1} << bit_of(object); }
+  void prefetch(Ref object) const { __builtin_prefetch(&word_of(object)); }
+
+  /// Marks every word of an object.
+  [[gnu::always_inline]] void mark_words(Ref object, size_t bytes) const {
+    uint64_t* word = &word_of(object);
+    size_t first = bit_of(object);
+    size_t end = first + bytes / kWordBytes;
+    uint64_t from_first = kAll << first;
+    for (; end > kBits; end -= kBits, from_first = kAll) *word++ |= from_first;
+    *word |= from_first & (kAll >> (kBits - end));
+  }
+
+  /// How many words of the same block, before this one, are marked.
+  unsigned marked_before_in_block(Ref object) const {
+    return std::popcount(word_of(object) & ~(kAll << bit_of(object)));
+  }
+
+  /// The first marked word in `range`, or its end.
+  Address next_marked(Range range) const { return next_unlike(0, range); }
+  Address next_unmarked(Range range) const { return next_unlike(kAll, range); }
+
+ private:
+  static constexpr size_t kBits = 64;
+  static constexpr uint64_t kAll = ~uint64_t{0};
+
+  uint64_t& word_of(Ref object) const { return words_[block_of(object)]; }
+  static size_t bit_of(Ref object) { return static_cast<size_t>(object) % kBits; }
+
+  Address next_unlike(uint64_t pattern, Range range) const {
+    size_t block = block_of(range.begin);
+    uint64_t differences = (words_[block] ^ pattern) & (kAll << bit_of(ref_at(range.begin)));
+    while (differences == 0) {
+      if (block_start(++block) >= range.end) return range.end;
+      differences = words_[block] ^ pattern;
+    }
+    return std::min(block_start(block) + std::countr_zero(differences) * kWordBytes, range.end);
+  }
+
+  uint64_t* words_;
+};
+
+}  // namespace gc

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gc/spaces/block_table.h"
+
+namespace gc {
+
+/// For each block of a contiguous space, the object that its first word belongs to: where a card's scan begins.
+/// A view of a BlockTable, or of none.
+class ObjectStarts {
+ public:
+  ObjectStarts() = default;
+  explicit ObjectStarts(const BlockTable<Ref>& table) : by_block_(table.by_block()) {}
+
+  explicit operator bool() const { return by_block_ != nullptr; }
+
+  /// Objects must be recorded in address order.
+  [[gnu::always_inline]] void record(Address object, size_t bytes) const {
+    // A small object claims the next block with no test of whether it reaches it: if not, a later one overwrites it.
+    size_t block = block_of(object + kBlockBytes - 1);
+    by_block_[block] = ref_at(object);
+    if (bytes > kBlockBytes) [[unlikely]] {
+      while (block_start(++block) < object + bytes) by_block_[block] = ref_at(object);
+    }
+  }
+
+  Ref first_object(size_t block) const { return by_block_[block]; }
+
+ private:
+  Ref* by_block_ = nullptr;
+};
+
+}  // namespace gc

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace gc {
+
+/// The edges that a tracer has yet to follow. It is two pointers, so that a loop can keep a copy in registers.
+/// Its memory is reserved for the worst case, so it cannot overflow.
+template <class Edge>
+class EdgeStack {
+ public:
+  explicit EdgeStack(Edge* memory) : bottom_(memory), top_(memory) {}
+
+  /// Has no branch to mispredict: the edge is always written, and only kept if it is wanted.
+  void push_if(bool wanted, Edge edge) {
+    *top_ = edge;
+    top_ += wanted ? 1 : 0;
+  }
+
+  size_t size() const { return top_ - bottom_; }
+
+  /// Calls `follow` for each edge, and for those that it pushes in turn. An edge first waits in a short queue, so
+  /// that what `prefetch` asked for is in the cache by the time that it is followed (Garner et al., ISMM 2007).
+  [[gnu::always_inline]] void drain(auto prefetch, auto follow) {
+    constexpr size_t kQueueLength = 16;
+    std::array<Edge, kQueueLength> queue;
+    for (size_t head = 0, tail = 0;;) {
+      Edge edge;
+      if (head == tail && size() <= 1) {
+        // A linked list has one edge at a time, which has nothing to overlap its wait with.
+        if (size() == 0) return;
+        top_ = bottom_;
+        edge = *bottom_;
+      } else {
+        while (tail - head < kQueueLength && top_ != bottom_) {
+          Edge waiting = *--top_;
+          prefetch(waiting);
+          queue[tail++ % kQueueLength] = waiting;
+        }
+        edge = queue[head++ % kQueueLength];
+      }
+      follow(edge);
+    }
+  }
+
+ private:
+  Edge* bottom_;
+  Edge* top_;
+};
+
+}  // namespace gc

@@ -1,0 +1,74 @@
+#include "gc/tracing/references.h"
+
+#include <fmt/core.h>
+
+#include "gc/object/slots.h"
+
+namespace gc {
+
+void ReferenceProcessor::start_discovery(bool clear_all_soft) {
+  discovering_ = true;
+  clear_all_soft_ = clear_all_soft;
+  kept_soft_referents_ = false;
+}
+
+bool ReferenceProcessor::discover(Ref reference, const Type& type) {
+  const ReferenceLayout& layout = type.description->reference;
+  Strength strength = type.description->strength;
+  if (strength == Strength::final && field<Ref>(reference, layout.inactive) != Ref::null) return false;
+  if (strength == Strength::soft && !clear_all_soft_) {
+    bool used_lately = field<int64_t>(reference, layout.timestamp) >= clock() - soft_lifetime_ms_;
+    if (used_lately || !discovering_) {
+      kept_soft_referents_ = true;
+      return false;
+    }
+  }
+  if (discovering_) discovered(strength).push_back(reference);
+  return discovering_;
+}
+
+void ReferenceProcessor::process(Tracer& tracer, const TypeTable& types, Journal& journal) {
+  // As in HotSpot, a reference that only a finalizable object reaches keeps its referent for this collection.
+  discovering_ = false;
+  clear_dead(Strength::soft, tracer, types);
+  clear_dead(Strength::weak, tracer, types);
+  revive_finalizable(tracer, types);
+  clear_dead(Strength::phantom, tracer, types);
+  journal.note("gc,ref", LogLevel::debug,
+               fmt::format("Discovered: Soft {} Weak {} Final {} Phantom {}, handed over: {}",
+                           discovered(Strength::soft).size(), discovered(Strength::weak).size(),
+                           discovered(Strength::final).size(), discovered(Strength::phantom).size(), cleared_.size()));
+  for (std::vector<Ref>& list : discovered_) list.clear();
+}
+
+void ReferenceProcessor::clear_dead(Strength strength, Tracer& tracer, const TypeTable& types) {
+  for (Ref reference : discovered(strength)) {
+    Ref& referent = referent_slot(reference, types.of(reference));
+    if (tracer.is_alive(referent)) {
+      tracer.trace_field(referent);
+    } else {
+      referent = Ref::null;
+      cleared_.push_back(reference);
+    }
+  }
+  tracer.drain();
+}
+
+void ReferenceProcessor::revive_finalizable(Tracer& tracer, const TypeTable& types) {
+  // All are judged before any is revived, so objects that die together are finalized together.
+  for (Ref reference : discovered(Strength::final)) {
+    const Type& type = types.of(reference);
+    if (tracer.is_alive(referent_slot(reference, type))) continue;
+    field<Ref>(reference, type.description->reference.inactive) = reference;
+    cleared_.push_back(reference);
+  }
+  for (Ref reference : discovered(Strength::final)) tracer.trace_field(referent_slot(reference, types.of(reference)));
+  tracer.drain();
+}
+
+void ReferenceProcessor::advance_clock(int64_t now_ms, size_t free_bytes) {
+  clock_.store(now_ms, std::memory_order_relaxed);
+  soft_lifetime_ms_ = static_cast<int64_t>((free_bytes >> 20) * soft_ms_per_mb_);
+}
+
+}  // namespace gc

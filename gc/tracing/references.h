@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "gc/events/journal.h"
+#include "gc/object/type_table.h"
+#include "gc/tracing/tracer.h"
+
+namespace gc {
+
+/// Soft, weak, final and phantom references, for every collector. A tracer shows it each reference object that it
+/// reaches, and leaves the referent alone if told to. Once tracing is over, process() decides about those referents.
+class ReferenceProcessor {
+ public:
+  explicit ReferenceProcessor(size_t soft_ms_per_mb) : soft_ms_per_mb_(soft_ms_per_mb) {}
+
+  void start_discovery(bool clear_all_soft);
+
+  /// Takes on a reference whose referent is condemned, or returns false if that is to be traced like any field.
+  /// The reference must be where it will stay until process().
+  bool discover(Ref reference, const Type& type);
+
+  void process(Tracer& tracer, const TypeTable& types, Journal& journal);
+
+  /// The references for the host to enqueue.
+  std::span<Ref> cleared() { return cleared_; }
+  void forget_cleared() { cleared_.clear(); }
+
+  /// Whether the last trace let any soft reference keep its referent, so that clearing them all might free more.
+  bool kept_soft_referents() const { return kept_soft_referents_; }
+
+  int64_t clock() const { return clock_.load(std::memory_order_relaxed); }
+  /// After a collection. The more of the heap is free, the longer an unused soft reference lasts.
+  void advance_clock(int64_t now_ms, size_t free_bytes);
+
+ private:
+  std::vector<Ref>& discovered(Strength strength) { return discovered_[static_cast<size_t>(strength)]; }
+  void clear_dead(Strength strength, Tracer& tracer, const TypeTable& types);
+  void revive_finalizable(Tracer& tracer, const TypeTable& types);
+
+  size_t soft_ms_per_mb_;
+  std::atomic<int64_t> clock_{0};
+  int64_t soft_lifetime_ms_ = 0;
+  bool discovering_ = false;
+  bool clear_all_soft_ = false;
+  bool kept_soft_referents_ = false;
+  std::array<std::vector<Ref>, static_cast<size_t>(Strength::phantom) + 1> discovered_;
+  std::vector<Ref> cleared_;
+};
+
+}  // namespace gc
