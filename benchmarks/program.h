@@ -1,5 +1,7 @@
 #pragma once
 
+#include <benchmark/benchmark.h>
+
 #include <random>
 #include <utility>
 
@@ -57,5 +59,10 @@ class Program {
  private:
   static Ref checked(Ref object) { return object != Ref::null ? object : throw std::bad_alloc(); }
 };
+
+/// For a benchmark that runs long and reports its own time.
+inline void once(benchmark::internal::Benchmark* benchmark) {
+  benchmark->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
+}
 
 }  // namespace gc::benchmarks

@@ -1,7 +1,5 @@
 // The total pause of whole programs that each load another part of a collector. The time shown is that total.
 
-#include <benchmark/benchmark.h>
-
 #include <map>
 
 #include "benchmarks/program.h"
@@ -199,10 +197,7 @@ const bool kRegistered = [] {
                                                             {"graph", graph}, {"queue", queue}, {"buffers", buffers}};
   for (std::string config : {"generational", "mark-compact", "mark-sweep", "copying"}) {
     for (const auto& [name, shape] : shapes) {
-      benchmark::RegisterBenchmark(("pauses/" + config + "/" + name).c_str(), total_pause, config, shape)
-          ->UseManualTime()
-          ->Iterations(1)
-          ->Unit(benchmark::kMillisecond);
+      once(benchmark::RegisterBenchmark(("pauses/" + config + "/" + name).c_str(), total_pause, config, shape));
     }
   }
   return true;

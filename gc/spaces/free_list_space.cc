@@ -11,6 +11,7 @@ FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity)
       span_table_(range.size() / kPageBytes * sizeof(Span)),
       marks_(range, heap.table_bytes),
       pages_(range),
+      free_after_collection_(range.size()),
       high_water_(range.begin) {
   heap.table_bytes += range.size() / kPageBytes * sizeof(Span);
 }
@@ -51,9 +52,15 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
   return address_of(std::exchange(shared_cells, next_free_cell(shared_cells)));
 }
 
+/// Best fit uses the longest free runs last. Cells stop short of those, or one survivor in each would soon leave no
+/// room for a large object.
+size_t FreeListSpace::large_reserve() const { return std::min(8 * largest_object_, free_after_collection_ / 4); }
+
 FreeListSpace::Span* FreeListSpace::new_span(size_t bytes, size_t size_class) {
-  Range memory = span_bytes_ + bytes <= capacity_ ? pages_.allocate(bytes) : Range{};
+  size_t limit = size_class == kLargeClass ? capacity_ : std::min(capacity_, range_.size() - large_reserve());
+  Range memory = span_bytes_ + bytes <= limit ? pages_.allocate(bytes) : Range{};
   if (memory.empty()) return nullptr;
+  if (size_class == kLargeClass) largest_object_ = std::max(largest_object_, bytes);
   span_bytes_ += bytes;
   high_water_ = std::max(high_water_, memory.end);
   auto first = static_cast<uint32_t>(page_of(memory.begin));
@@ -139,6 +146,7 @@ void FreeListSpace::start_sweeping() {
   }
   pages_.add_free({free_from, range_.end});
   high_water_ = free_from;
+  free_after_collection_ = range_.size() - span_bytes_;
   used_bytes_ = live_bytes;
   // Low spans are taken first, so that the high ones can empty.
   for (SizeClass& size_class : classes_) std::ranges::reverse(size_class.unswept);

@@ -54,6 +54,7 @@ class FreeListSpace {
     size_t bytes = 0;
   };
 
+  size_t large_reserve() const;
   Span* new_span(size_t bytes, size_t size_class);
   Span* span_to_sweep(size_t size_class);
   FreeCells sweep(const Span& span) const;
@@ -75,6 +76,8 @@ class FreeListSpace {
   PageAllocator pages_;
   std::array<SizeClass, kSizeClasses> classes_;
   size_t span_bytes_ = 0;
+  size_t free_after_collection_;
+  size_t largest_object_ = 0;
   Address high_water_;  ///< No span reaches past it.
 };
 
