@@ -1,6 +1,7 @@
 import java.util.*;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.en.EnglishAnalyzer;
+import org.apache.lucene.codecs.lucene87.Lucene87Codec;
 import org.apache.lucene.document.*;
 import org.apache.lucene.index.*;
 import org.apache.lucene.queryparser.classic.QueryParser;
@@ -15,10 +16,12 @@ public class LuceneWorkload {
     static final String[] ENDINGS = {"", "", "s", "ing", "ed", "ation", "ness"};
     static Random random;
     static Driver driver;
+    static byte[] noise;
 
     public static void main(String[] args) throws Exception {
         driver = new Driver(args);
         random = driver.random(0);
+        random.nextBytes(noise = new byte[64 * driver.number("attachment_bytes")]);
         LiveSet<DirectoryReader> shards = new LiveSet<>(driver);
         try (Analyzer analyzer = new EnglishAnalyzer()) {
             for (int round = driver.number("rounds"); round > 0; round--) {
@@ -34,7 +37,8 @@ public class LuceneWorkload {
 
     static void index(Directory directory, Analyzer analyzer) throws Exception {
         IndexWriterConfig config = new IndexWriterConfig(analyzer).setMaxBufferedDocs(60)
-                .setMergeScheduler(new SerialMergeScheduler()).setMergePolicy(new LogDocMergePolicy());
+                .setMergeScheduler(new SerialMergeScheduler()).setMergePolicy(new LogDocMergePolicy())
+                .setCodec(new Lucene87Codec(Lucene87Codec.Mode.BEST_COMPRESSION));
         try (IndexWriter writer = new IndexWriter(directory, config)) {
             for (int i = 0; i < DOCUMENTS; i++) {
                 int id = i % 10 == 9 ? random.nextInt(i) : i;
@@ -76,10 +80,10 @@ public class LuceneWorkload {
         }
     }
 
+    /** Bytes that do not compress, like a picture's. */
     static byte[] attachment() {
-        byte[] bytes = new byte[driver.number("attachment_bytes")];
-        random.nextBytes(bytes);
-        return bytes;
+        int size = driver.number("attachment_bytes"), start = random.nextInt(noise.length - size);
+        return Arrays.copyOfRange(noise, start, start + size);
     }
 
     static String text(int words) {

@@ -62,7 +62,7 @@ public class RhinoWorkload {
           var half = count >> 1;
           return { id: rand(1000), style: { width: count }, children: count < 2 ? [] : [element(half), element(count - half - 1)] };
         }
-        var model = element(size);
+        var model = element(Math.max(size, 16));
         function edit() {
           var parent = model.children[rand(2)].children[rand(2)], old = parent.children[0];
           parent.children[0] = element(old.style.width);

@@ -16,7 +16,7 @@ public class SunflowWorkload {
     public static void main(String[] args) {
         Driver driver = new Driver(args);
         random = driver.random(0);
-        grid = driver.number("grid");
+        grid = driver.number("terrain_cells") + 1;
         UI.set(new SilentInterface());
         LiveSet<SunflowAPI> scenes = new LiveSet<>(driver);
         for (int i = 0; i < driver.number("frames"); i++) {

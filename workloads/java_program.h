@@ -1,0 +1,14 @@
+#pragma once
+
+#include "workloads/workload.h"
+
+namespace workloads {
+
+/// What follows `java` and the VM's flags to run a Java workload. A driver is compiled into the user's cache on first
+/// use, by the javac of `jdk`. Throws InputError, which names the packages to install if a jar is missing.
+std::vector<std::string> java_arguments(const Workload& workload, int64_t seed, const std::filesystem::path& jdk);
+
+/// The flag that tells a workload that serves requests where to write their times. Others ignore it.
+std::string requests_flag(const std::filesystem::path& file);
+
+}  // namespace workloads

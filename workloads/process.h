@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace workloads {
+
+/// A program to run with no shell and no standard input.
+struct Command {
+  std::vector<std::string> words;  ///< The program, found on PATH if it has no slash, and its arguments.
+  std::filesystem::path output = "/dev/null";
+  std::filesystem::path errors = "/dev/null";
+  std::filesystem::path directory = ".";
+  double timeout_seconds = 600;
+};
+
+struct ProcessResult {
+  bool timed_out = false;
+  int status = 0;  ///< As a shell gives it: 128 + N after signal N, and 127 if the program could not be started.
+  double wall_ms = 0;
+  double cpu_ms = 0;
+  size_t peak_resident_bytes = 0;
+};
+
+/// Runs the command to its end, or kills it and its children at the timeout. Throws std::system_error.
+ProcessResult run_process(const Command& command);
+
+/// All of a small file, such as a process's errors.
+std::string read_text(const std::filesystem::path& file);
+
+}  // namespace workloads

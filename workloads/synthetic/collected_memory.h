@@ -1,0 +1,74 @@
+#pragma once
+
+#include <new>
+
+#include "workloads/synthetic/synthetic_host.h"
+
+namespace workloads {
+
+/// One thread's use of a collected heap, for the programs of program.h. The barrier is compiled in.
+template <class Barrier>
+class CollectedMemory {
+ public:
+  using Pointer = gc::Ref;
+  static constexpr Pointer kNull = gc::Ref::null;
+
+  class Root {
+   public:
+    Root(CollectedMemory& memory, Pointer object) : stack_(memory.roots_), slot_(stack_.slots[stack_.size++]) {
+      slot_ = object;
+    }
+    Root(const Root&) = delete;
+    Root& operator=(const Root&) = delete;
+    ~Root() { stack_.size--; }
+
+    operator Pointer() const { return slot_; }
+    void set(Pointer object) { slot_ = object; }
+
+   private:
+    RootStack& stack_;
+    Pointer& slot_;
+  };
+
+  CollectedMemory(SyntheticHost& host, size_t thread)
+      : mutator_(host.heap()), roots_(host.roots_of(thread)), types_(host.types()) {}
+
+  template <uint32_t kLinks>
+  Pointer new_record() {
+    static_assert(kLinks >= 1 && kLinks <= SyntheticHost::kMaxLinks);
+    constexpr size_t kBytes = SyntheticHost::record_bytes(kLinks);
+    poll();
+    Pointer record = mutator_.try_allocate(types_.records[kLinks], kBytes);
+    return record != kNull ? record : or_throw(mutator_.allocate(types_.records[kLinks], kBytes));
+  }
+  Pointer new_table(uint32_t length) { return new_array(types_.table, length, SyntheticHost::kLinkShift); }
+  Pointer new_words(uint32_t length) { return new_array(types_.words, length, SyntheticHost::kWordShift); }
+  void free(Pointer /*object*/) {}
+  void poll() { mutator_.poll(); }
+
+  static Pointer link(Pointer object, size_t index) { return gc::load(gc::elements_of<gc::Ref>(object)[index]); }
+  void set_link(Pointer object, size_t index, Pointer target) {
+    Barrier::store(mutator_, object, gc::elements_of<gc::Ref>(object)[index], target);
+  }
+  static uint64_t& value(Pointer record) { return gc::field<uint64_t>(record, gc::kHeaderBytes); }
+  static uint64_t* words(Pointer array) { return gc::elements_of<uint64_t>(array); }
+  static uint32_t length(Pointer array) { return gc::length_of(array); }
+
+ private:
+  Pointer new_array(gc::TypeId type, uint32_t length, unsigned shift) {
+    poll();
+    Pointer array = mutator_.try_allocate_array(type, length, shift);
+    return array != kNull ? array : or_throw(mutator_.allocate_array(type, length, shift));
+  }
+
+  static Pointer or_throw(Pointer object) {
+    if (object == kNull) throw std::bad_alloc();
+    return object;
+  }
+
+  RunningMutator mutator_;
+  RootStack& roots_;
+  SyntheticHost::Types types_;
+};
+
+}  // namespace workloads

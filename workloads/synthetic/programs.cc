@@ -1,0 +1,101 @@
+#include "workloads/synthetic/programs.h"
+
+#include <future>
+
+#include "workloads/synthetic/binary_trees.h"
+#include "workloads/synthetic/collected_memory.h"
+#include "workloads/synthetic/fragmenter.h"
+#include "workloads/synthetic/general_mutator.h"
+#include "workloads/synthetic/lru_cache.h"
+#include "workloads/synthetic/malloc_memory.h"
+
+namespace workloads {
+namespace {
+
+/// Calls `use` with the type of each program, as it is compiled for that memory.
+template <class Memory>
+void for_each_program(auto use) {
+  use(std::type_identity<BinaryTrees<Memory>>{});
+  use(std::type_identity<LruCache<Memory>>{});
+  use(std::type_identity<Fragmenter<Memory>>{});
+  use(std::type_identity<GeneralMutator<Memory>>{});
+}
+
+template <class Memory>
+uint64_t run_program(const Workload& workload, Memory& memory, Random random) {
+  uint64_t checksum = 0;
+  for_each_program<Memory>([&]<class Program>(std::type_identity<Program>) {
+    if (Program::kName == workload.program) checksum = Program(memory, workload.parameters, random).run();
+  });
+  return checksum;
+}
+
+size_t thread_count(const Workload& workload) {
+  auto threads = workload.parameters.find("threads");
+  return threads == workload.parameters.end() ? 1 : threads->second;
+}
+
+/// Runs `work(thread, random)` on each thread, and folds the results in an order that no schedule changes.
+uint64_t run_threads(const Workload& workload, int64_t seed, auto work) {
+  Random seeds(seed);
+  std::vector<std::future<uint64_t>> results(thread_count(workload));
+  for (size_t thread = 0; thread < results.size(); thread++) {
+    results[thread] = std::async(std::launch::async, work, thread, Random(seeds.next()));
+  }
+  Checksum checksum;
+  for (auto& result : results) checksum.add(result.get());
+  return checksum.value();
+}
+
+/// Writes the log's end and the statistics.
+void finish(gc::Heap& heap) {
+  RunningMutator mutator(heap);
+  heap.finish(mutator);
+}
+
+}  // namespace
+
+std::vector<std::string> synthetic_names() {
+  std::vector<std::string> names;
+  for_each_program<MallocMemory>([&]<class Program>(std::type_identity<Program>) { names.emplace_back(Program::kName); });
+  return names;
+}
+
+std::vector<gc::Option> synthetic_parameters(std::string_view program) {
+  std::vector<gc::Option> options;
+  for_each_program<MallocMemory>([&]<class Program>(std::type_identity<Program>) {
+    if (Program::kName == program) options.assign(Program::kParameters.begin(), Program::kParameters.end());
+  });
+  return options;
+}
+
+SyntheticResult run_collected(const Workload& workload, int64_t seed, const gc::Settings& settings) {
+  SyntheticHost host(settings, thread_count(workload));
+  SyntheticResult result;
+  try {
+    result.checksum = run_threads(workload, seed, [&](size_t thread, Random random) {
+      return gc::with_barrier(host.heap().barrier_kind(), [&]<class Barrier>(Barrier) {
+        CollectedMemory<Barrier> memory(host, thread);
+        return run_program(workload, memory, random);
+      });
+    });
+  } catch (const std::bad_alloc&) {
+    finish(host.heap());
+    throw;
+  }
+  finish(host.heap());
+  for (const gc::PauseTotal& total : host.heap().pause_totals()) {
+    result.pauses += total.count;
+    result.pause_total_ms += total.total_ms;
+  }
+  return result;
+}
+
+uint64_t run_on_malloc(const Workload& workload, int64_t seed) {
+  return run_threads(workload, seed, [&](size_t /*thread*/, Random random) {
+    MallocMemory memory;
+    return run_program(workload, memory, random);
+  });
+}
+
+}  // namespace workloads

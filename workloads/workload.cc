@@ -1,0 +1,166 @@
+#include "workloads/workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "gc/config/data_directory.h"
+#include "workloads/synthetic/programs.h"
+
+namespace workloads {
+namespace {
+
+namespace fs = std::filesystem;
+using gc::JsonValue;
+
+fs::path descriptions_folder() { return gc::data_directory() / "workloads/descriptions"; }
+
+std::vector<std::string> read_strings(const std::optional<JsonValue>& list) {
+  std::vector<std::string> strings;
+  if (!list) return strings;
+  for (const JsonValue& item : list->items()) strings.push_back(item.as_string());
+  return strings;
+}
+
+/// A synthetic program declares its parameters. A driver's are those in its description: all positive Java ints.
+std::vector<gc::Option> options_of(const Workload& workload) {
+  if (workload.kind == Kind::synthetic) return synthetic_parameters(workload.program);
+  std::vector<gc::Option> options;
+  for (const auto& [name, value] : workload.parameters) {
+    options.push_back({.name = name, .min = 1, .max = INT_MAX, .help = ""});
+  }
+  return options;
+}
+
+std::vector<std::string> names_of(const std::vector<gc::Option>& options) {
+  std::vector<std::string> names(options.size());
+  std::ranges::transform(options, names.begin(), &gc::Option::name);
+  return names;
+}
+
+/// What is wrong with parameters that are each within their range, if anything.
+std::optional<std::string> conflict(const Parameters& parameters) {
+  if (parameters.contains("min_size") && parameters.contains("max_size") && parameters.at("min_size") > parameters.at("max_size")) {
+    return R"("min_size" must be at most "max_size")";
+  }
+  return std::nullopt;
+}
+
+enum class Given : uint8_t { some, all };
+
+void read_parameters(const JsonValue& json, Workload& workload, Given given) {
+  std::vector<gc::Option> options = options_of(workload);
+  json.allow_keys(names_of(options), "parameter");
+  for (const gc::Option& option : options) {
+    if (given == Given::some && !json.find(option.name)) continue;
+    workload.parameters[std::string(option.name)] = static_cast<size_t>(option.read(json.at(option.name)));
+  }
+  if (auto message = conflict(workload.parameters)) json.fail(*message);
+}
+
+void allow_keys(const JsonValue& json, std::vector<std::string> keys) {
+  keys.insert(keys.end(), {"name", "description", "check_output"});
+  json.allow_keys(keys);
+}
+
+Workload read_variant(const JsonValue& json) {
+  allow_keys(json, {"base", "parameters"});
+  Workload workload = load_workload(json.at("base").as_choice("workload", workload_names()));
+  workload.description = "A variant of " + workload.name;
+  if (auto parameters = json.find("parameters")) read_parameters(*parameters, workload, Given::some);
+  return workload;
+}
+
+Workload read_synthetic(const JsonValue& json) {
+  allow_keys(json, {"synthetic", "parameters"});
+  Workload workload{.kind = Kind::synthetic, .program = json.at("synthetic").as_choice("program", synthetic_names())};
+  read_parameters(json.at("parameters"), workload, Given::all);
+  return workload;
+}
+
+Workload read_driver(const JsonValue& json) {
+  allow_keys(json, {"driver", "arguments", "jars", "packages", "parameters"});
+  Workload workload{.kind = Kind::driver,
+                    .program = json.at("driver").as_string(),
+                    .arguments = read_strings(json.find("arguments")),
+                    .jars = read_strings(json.find("jars")),
+                    .packages = read_strings(json.find("packages"))};
+  if (auto parameters = json.find("parameters")) {
+    for (const JsonValue& member : parameters->members()) workload.parameters[member.key()] = 0;
+    read_parameters(*parameters, workload, Given::all);
+  }
+  return workload;
+}
+
+Workload read_java(const JsonValue& json, const fs::path& folder) {
+  allow_keys(json, {"java"});
+  JsonValue java = json.at("java");
+  if (java.items().empty()) java.fail(R"("java" must name a program, as in ["-jar", "app.jar"])");
+  for (const JsonValue& item : java.items()) {
+    for (const char* flag : {"-Xms", "-Xmx", "-XX:GCConfig", "-XX:GCStats"}) {
+      if (item.as_string().starts_with(flag)) item.fail(fmt::format("leave out {}: each run sets its own", flag));
+    }
+  }
+  return {.arguments = read_strings(java), .directory = fs::absolute(folder / ".").lexically_normal()};
+}
+
+Workload read_description(const JsonValue& json, const fs::path& folder, const std::optional<std::string>& file_stem) {
+  allow_keys(json, {"base", "synthetic", "driver", "java", "arguments", "jars", "packages", "parameters"});
+  Workload workload = json.find("base")        ? read_variant(json)
+                      : json.find("synthetic") ? read_synthetic(json)
+                      : json.find("driver")    ? read_driver(json)
+                                               : read_java(json, folder);
+  workload.name = json.find("name") || !file_stem ? json.at("name").as_string() : *file_stem;
+  if (auto description = json.find("description")) workload.description = description->as_string();
+  if (auto check = json.find("check_output")) workload.check_output = check->as_bool();
+  return workload;
+}
+
+Workload read_file(const fs::path& file) {
+  return read_description(JsonValue::read_file(file), file.parent_path(), file.stem());
+}
+
+}  // namespace
+
+void Workload::set_parameters(const std::vector<std::string>& assignments) {
+  std::vector<gc::Option> options = options_of(*this);
+  for (const std::string& assignment : assignments) {
+    if (options.empty()) throw gc::InputError(fmt::format("{}: {} has no parameters", assignment, name));
+    size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw gc::InputError(assignment + ": write NAME=VALUE");
+    std::string key = assignment.substr(0, equals);
+    auto option = std::ranges::find(options, std::string_view(key), &gc::Option::name);
+    if (option == options.end()) throw gc::InputError(gc::unknown_choice("parameter", key, names_of(options)));
+    parameters[key] = static_cast<size_t>(option->parse(assignment.substr(equals + 1), assignment));
+  }
+  if (auto message = conflict(parameters)) throw gc::InputError(*message);
+}
+
+std::vector<std::string> workload_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(descriptions_folder())) {
+    if (entry.path().extension() == ".json") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool names_a_file(const fs::path& word) { return word.has_parent_path() || word.extension() == ".json"; }
+
+Workload load_workload(const std::string& name_or_file) {
+  if (names_a_file(name_or_file)) return read_file(name_or_file);
+  std::vector<std::string> names = workload_names();
+  if (!std::ranges::binary_search(names, name_or_file)) {
+    throw gc::InputError(gc::unknown_choice("workload", name_or_file, names));
+  }
+  return read_file(descriptions_folder() / (name_or_file + ".json"));
+}
+
+Workload read_workload(const JsonValue& json, const fs::path& folder) {
+  if (!json.is_string()) return read_description(json, folder, std::nullopt);
+  if (names_a_file(json.as_string())) return read_file(folder / json.as_string());
+  return load_workload(json.as_choice("workload", workload_names()));
+}
+
+}  // namespace workloads

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gc/config/json_file.h"
+
+namespace workloads {
+
+using Parameters = std::map<std::string, size_t, std::less<>>;
+
+enum class Kind : uint8_t {
+  synthetic,  ///< A C++ program in synthetic/.
+  driver,     ///< A Java class in java/, which drives a library or builds a heap shape.
+  java,       ///< The user's own Java program.
+};
+
+/// A program and its input, as a JSON file describes them.
+struct Workload {
+  std::string name{};
+  std::string description{};
+  Kind kind = Kind::java;
+  std::string program{};                 ///< The synthetic program, or the driver's class.
+  std::vector<std::string> arguments{};  ///< The driver's, or all that follows `java` for the user's program.
+  Parameters parameters{};
+  std::vector<std::string> jars{};
+  std::vector<std::string> packages{};    ///< The Debian packages that hold the jars.
+  std::filesystem::path directory = ".";  ///< Where the user's program runs.
+  bool check_output = true;               ///< Whether every correct run prints the same.
+
+  /// Takes each as "NAME=VALUE". Throws InputError.
+  void set_parameters(const std::vector<std::string>& assignments);
+};
+
+constexpr int64_t kDefaultSeed = 1;
+
+/// The workloads that come with gclab.
+std::vector<std::string> workload_names();
+
+/// A workload that comes with gclab, or one in a file. Throws InputError.
+Workload load_workload(const std::string& name_or_file);
+
+/// Reads a name, a file's name or a description. Paths are relative to `folder`. Throws InputError.
+Workload read_workload(const gc::JsonValue& json, const std::filesystem::path& folder);
+
+/// Whether a word in a list of workloads or configs stands for a file, and not for one that comes with gclab.
+bool names_a_file(const std::filesystem::path& word);
+
+}  // namespace workloads
