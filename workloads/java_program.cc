@@ -46,19 +46,19 @@ void compile(const fs::path& source, const std::vector<std::string>& jars, const
              const fs::path& classes) {
   fs::path draft = fmt::format("{}.{}", classes.string(), getpid());
   fs::create_directories(draft);
-  Command javac{.words = {jdk / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none",
-                          "-sourcepath", source.parent_path(), "-cp", fmt::to_string(fmt::join(jars, ":")), "-d", ".",
-                          source},
-                .errors = draft / "javac.txt",
-                .directory = draft};
+  Command javac{
+      .words = {jdk / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-sourcepath",
+                source.parent_path(), "-cp", fmt::to_string(fmt::join(jars, ":")), "-d", ".", source},
+      .errors = draft / "javac.txt",
+      .directory = draft};
   bool compiled = run_process(javac).status == 0;
   std::string errors = read_text(javac.errors);
   std::error_code another_was_first;
   if (compiled) fs::rename(draft, classes, another_was_first);
   fs::remove_all(draft);
   if (!compiled) {
-    throw gc::InputError(fmt::format("cannot compile {} with the javac of openjdk-17-jdk-headless:\n{}",
-                                     source.string(), errors));
+    throw gc::InputError(
+        fmt::format("cannot compile {} with the javac of openjdk-17-jdk-headless:\n{}", source.string(), errors));
   }
 }
 

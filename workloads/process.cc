@@ -18,7 +18,6 @@ namespace workloads {
 namespace {
 
 constexpr int kNotStarted = 127;
-constexpr int kSignalled = 128;
 
 class Descriptor {
  public:
@@ -80,7 +79,7 @@ ProcessResult run_process(const Command& command) {
   int status = 0;
   rusage usage{};
   TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
-  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalled + WTERMSIG(status);
+  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : ProcessResult::kSignalled + WTERMSIG(status);
   result.cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
   result.peak_resident_bytes = usage.ru_maxrss * size_t{1024};
   return result;

@@ -16,11 +16,15 @@ struct Command {
 };
 
 struct ProcessResult {
+  static constexpr int kSignalled = 128;
+
   bool timed_out = false;
   int status = 0;  ///< As a shell gives it: 128 + N after signal N, and 127 if the program could not be started.
   double wall_ms = 0;
   double cpu_ms = 0;
   size_t peak_resident_bytes = 0;
+
+  bool signalled() const { return status > kSignalled; }
 };
 
 /// Runs the command to its end, or kills it and its children at the timeout. Throws std::system_error.

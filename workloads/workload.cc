@@ -41,7 +41,8 @@ std::vector<std::string> names_of(const std::vector<gc::Option>& options) {
 
 /// What is wrong with parameters that are each within their range, if anything.
 std::optional<std::string> conflict(const Parameters& parameters) {
-  if (parameters.contains("min_size") && parameters.contains("max_size") && parameters.at("min_size") > parameters.at("max_size")) {
+  if (parameters.contains("min_size") && parameters.contains("max_size") &&
+      parameters.at("min_size") > parameters.at("max_size")) {
     return R"("min_size" must be at most "max_size")";
   }
   return std::nullopt;

@@ -19,7 +19,8 @@ class GeneralMutator {
  public:
   static constexpr std::string_view kName = "mutator";
   static constexpr std::array kParameters = {
-      count_parameter("threads", 1, 1024, "Threads, which divide the allocations and the live set, and share no object."),
+      count_parameter("threads", 1, 1024,
+                      "Threads, which divide the allocations and the live set, and share no object."),
       count_parameter("allocations", 0, kMaxSteps, "Items allocated after the live set is built."),
       size_parameter("min_size", kMaxObjectBytes, "The smallest payload."),
       size_parameter("max_size", kMaxObjectBytes, "The largest payload; sizes between are log-uniform."),

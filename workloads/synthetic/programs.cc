@@ -57,7 +57,8 @@ void finish(gc::Heap& heap) {
 
 std::vector<std::string> synthetic_names() {
   std::vector<std::string> names;
-  for_each_program<MallocMemory>([&]<class Program>(std::type_identity<Program>) { names.emplace_back(Program::kName); });
+  for_each_program<MallocMemory>(
+      [&]<class Program>(std::type_identity<Program>) { names.emplace_back(Program::kName); });
   return names;
 }
 

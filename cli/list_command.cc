@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/arguments.h"
+#include "gc/config/config.h"
+#include "workloads/workload.h"
+
+namespace cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe_config(const std::string& name) {
+  gc::Config config = gc::load_config(name, "list");
+  Json options = Json::array();
+  for (const gc::Option& option : config.collector->options) {
+    options.push_back({{"name", option.name},
+                       {"range", option.range()},
+                       {"default", option.format(option.standard)},
+                       {"flag", option.alias},
+                       {"help", option.help}});
+  }
+  return {
+      {"name", name}, {"description", config.description}, {"collector", config.collector->name}, {"options", options}};
+}
+
+Json describe_workload(const std::string& name) {
+  workloads::Workload workload = workloads::load_workload(name);
+  return {{"name", name},
+          {"description", workload.description},
+          {"kind", workload.kind == workloads::Kind::synthetic ? "synthetic" : "java"},
+          {"parameters", workload.parameters},
+          {"packages", workload.packages}};
+}
+
+Json describe_all(const Words& names, Json (*describe)(const std::string&)) {
+  Json list = Json::array();
+  for (const std::string& name : names) list.push_back(describe(name));
+  return list;
+}
+
+void print_section(std::string_view title, const Json& items) {
+  fmt::print("{}\n", title);
+  for (const Json& item : items) {
+    fmt::print("  {:<17}{}\n", item.at("name").get<std::string>(), item.at("description").get<std::string>());
+  }
+}
+
+}  // namespace
+
+int list_command(const Words& words) {
+  const Syntax syntax{
+      "list", nullptr, "[--json]", {{"json", nullptr, "Prints JSON, with all options and parameters."}}};
+  auto arguments = Arguments::parse(syntax, words);
+  if (!arguments) return 0;
+  Json all = {{"configs", describe_all(gc::preset_names(), describe_config)},
+              {"workloads", describe_all(workloads::workload_names(), describe_workload)},
+              {"lessons", Json::array()}};
+  if (arguments->has("json")) {
+    fmt::print("{}\n", all.dump(2));
+  } else {
+    print_section("Configs", all["configs"]);
+    print_section("\nWorkloads", all["workloads"]);
+  }
+  return 0;
+}
+
+}  // namespace cli

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "cli/arguments.h"
+#include "gc/config/config.h"
+#include "lab/runner.h"
+#include "vm/launcher/launcher.h"
+#include "workloads/java_program.h"
+#include "workloads/synthetic/programs.h"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+using workloads::Workload;
+
+constexpr gc::Option kSeed{.name = "seed", .max = INT32_MAX, .help = ""};
+
+Syntax syntax() {
+  return {"run",
+          "WORKLOAD",
+          "[options] [heap flags of gclab java, such as -Xmn8m, -Xlog:gc or -XX:GCStress=100]",
+          {{"config", "NAME|FILE", "The collector: a preset or a JSON file. The default is generational."},
+           {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
+           {"seed", "N", "Seeds the workload's random choices. The default is 1."},
+           {"set", "NAME=VALUE", "Changes a parameter of the workload. It may be repeated.", true},
+           {"stats", "FILE", "Writes the run's statistics, as JSON."},
+           {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
+           {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
+           {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."}}};
+}
+
+/// The heap flags that the options stand for. Paths are absolute, because a user's program runs in its own folder.
+Words flags_of(const Arguments& arguments) {
+  Words flags;
+  if (auto config = arguments.value("config")) {
+    gc::load_config(*config, "--config");
+    flags.push_back("-XX:GCConfig=" + (workloads::names_a_file(*config) ? fs::absolute(*config).string() : *config));
+  }
+  if (auto heap = arguments.value("heap")) {
+    std::string size = gc::format_size(static_cast<size_t>(gc::kMaxHeap.parse(*heap, "--heap")));
+    flags.insert(flags.end(), {"-Xms" + size, "-Xmx" + size});
+  }
+  if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
+  if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)));
+  return flags;
+}
+
+void print_checksum(uint64_t checksum) { fmt::print("checksum {:016x}\n", checksum); }
+
+int run_synthetic(const Workload& workload, int64_t seed, const Words& flags) {
+  gc::Settings settings = gc::Settings::from_flags(flags);
+  settings.add_provenance("workload", workload.name);
+  settings.add_provenance("seed", std::to_string(seed));
+  try {
+    workloads::SyntheticResult result = workloads::run_collected(workload, seed, settings);
+    print_checksum(result.checksum);
+    fmt::print(stderr, "{}: {} pauses, {:.1f} ms in all\n", settings.config_name(), result.pauses,
+               result.pause_total_ms);
+    return 0;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "gclab: out of memory: {} does not fit in {} on {}\n", workload.name,
+               gc::format_size(settings.max_heap()), settings.config_name());
+    return workloads::kOutOfMemoryStatus;
+  }
+}
+
+int run_java(const Workload& workload, int64_t seed, Words flags) {
+  std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(flags));
+  fs::current_path(workload.directory);
+  return vm::launch(flags);
+}
+
+}  // namespace
+
+int run_command(const Words& words) {
+  Words own_flags;
+  Words options;
+  std::ranges::partition_copy(words, std::back_inserter(own_flags), std::back_inserter(options),
+                              [](const auto& word) { return word.starts_with("-X") || word == "-verbose:gc"; });
+  auto arguments = Arguments::parse(syntax(), options);
+  if (!arguments) return 0;
+  Workload workload = workloads::load_workload(arguments->operand());
+  workload.set_parameters(arguments->values("set"));
+  auto given_seed = arguments->value("seed");
+  int64_t seed = given_seed ? static_cast<int64_t>(kSeed.parse(*given_seed, "--seed")) : workloads::kDefaultSeed;
+  Words flags = flags_of(*arguments);
+  flags.insert(flags.end(), own_flags.begin(), own_flags.end());
+
+  bool is_synthetic = workload.kind == workloads::Kind::synthetic;
+  if (auto file = arguments->value("requests")) {
+    if (is_synthetic) throw gc::InputError(fmt::format("--requests: {} serves no requests", workload.name));
+    flags.push_back(workloads::requests_flag(fs::absolute(*file)));
+  }
+  if (!arguments->has("malloc"))
+    return is_synthetic ? run_synthetic(workload, seed, flags) : run_java(workload, seed, flags);
+  if (!is_synthetic) throw gc::InputError(fmt::format("--malloc: {} is not a synthetic workload", workload.name));
+  if (!flags.empty())
+    throw gc::InputError("--malloc uses no collector, so it takes no config, heap, log or statistics");
+  print_checksum(workloads::run_on_malloc(workload, seed));
+  return 0;
+}
+
+}  // namespace cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "lab/runner.h"
+
+namespace lab {
+
+/// The collector whose minimum heap "2x" is twice of. It needs no copy reserve, and does not fragment.
+constexpr const char* kBaseline = "mark-compact";
+
+/// The least size, to within 1/32 or 64 KB, for which `fits` holds. It is known to hold for `enough`.
+size_t bisect(size_t enough, const std::function<bool(size_t)>& fits);
+
+/// The smallest heap in which the baseline completes the workload. Throws InputError if it never does.
+size_t find_minimum_heap(const std::string& workload, const Runner& runner, double timeout_seconds,
+                         const std::filesystem::path& folder);
+
+}  // namespace lab

@@ -1,0 +1,93 @@
+#include "lab/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/property_tree/detail/xml_parser_utils.hpp>
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+
+namespace lab {
+namespace {
+
+/// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
+std::string csv_field(const Table::Field& field) {
+  std::string value = field.value;
+  if (field.is_number) return value;
+  if (value.find_first_of("=+-@'\t\r") == 0) value.insert(0, "'");
+  if (value.find_first_of(",;\"\r\n\t") == std::string::npos) return value;
+  return (std::ostringstream() << std::quoted(value, '"', '"')).str();
+}
+
+std::string csv_line(const Table::Row& row) {
+  std::vector<std::string> fields(row.size());
+  std::ranges::transform(row, fields.begin(), csv_field);
+  return fmt::format("{}\n", fmt::join(fields, ","));
+}
+
+std::string html_line(const Table::Row& row, std::string_view tag) {
+  std::string line = "<tr>";
+  for (const Table::Field& field : row) {
+    line += fmt::format("<{0}{1}>{2}</{0}>", tag, field.is_number ? " class=number" : "", escape_html(field.value));
+  }
+  return line + "</tr>\n";
+}
+
+size_t code_points(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+}  // namespace
+
+Table::Row Table::header() const {
+  Row header = rows_.at(0);
+  for (Field& field : header) field.value = field.column;
+  return header;
+}
+
+std::string Table::csv_header() const { return csv_line(header()); }
+
+std::string Table::csv_rows() const {
+  std::string text;
+  for (const Row& row : rows_) text += csv_line(row);
+  return text;
+}
+
+std::string Table::html() const {
+  std::string text = "<table>\n" + html_line(header(), "th");
+  for (const Row& row : rows_) text += html_line(row, "td");
+  return text + "</table>\n";
+}
+
+std::string Table::text() const {
+  std::vector<Row> lines = rows_;
+  lines.insert(lines.begin(), header());
+  std::vector<size_t> widths(lines[0].size());
+  for (const Row& line : lines) {
+    for (size_t i = 0; i < line.size(); i++) widths[i] = std::max(widths[i], code_points(line[i].value));
+  }
+  std::string text;
+  for (const Row& line : lines) {
+    for (size_t i = 0; i < line.size(); i++) {
+      std::string padding(widths[i] - code_points(line[i].value), ' ');
+      text += (line[i].is_number ? padding + line[i].value : line[i].value + padding) + "  ";
+    }
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+Table::Field number_field(std::string column, size_t value) {
+  return number_field(std::move(column), std::to_string(value));
+}
+
+Table::Field number_field(std::string column, double value, int decimals) {
+  return number_field(std::move(column), std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals));
+}
+
+std::string escape_html(std::string_view text) {
+  return boost::property_tree::xml_parser::encode_char_entities(std::string(text));
+}
+
+}  // namespace lab
