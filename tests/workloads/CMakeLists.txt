@@ -1,0 +1,3 @@
+add_executable(workloads_test workloads_test.cc)
+target_link_libraries(workloads_test PRIVATE gclab_workloads GTest::gmock_main)
+gtest_discover_tests(workloads_test DISCOVERY_MODE PRE_TEST)
