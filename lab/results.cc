@@ -22,6 +22,8 @@ Table::Row fields_of(const Run& run) {
           number_field("throughput", measured.throughput(), 6),
           number_field("cpu_ms", measured.cpu_ms, 3),
           number_field("allocated_bytes", measured.allocated_bytes, 0),
+          number_field("surviving_bytes", measured.surviving_bytes, 0),
+          number_field("metadata_bytes", measured.metadata_bytes, 0),
           number_field("peak_resident_bytes", measured.peak_resident_bytes, 0),
           text_field("heap", run.conditions.heap),
           number_field("exit_status", measured.exit_status),

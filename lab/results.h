@@ -1,14 +1,11 @@
 #pragma once
 
 #include <array>
-#include <limits>
 
 #include "lab/run_files.h"
 #include "lab/table.h"
 
 namespace lab {
-
-constexpr double kNotMeasured = std::numeric_limits<double>::quiet_NaN();
 
 enum class Outcome : uint8_t { ok, out_of_memory, timeout, crash, wrong_output };
 constexpr std::array<std::string_view, 5> kOutcomeNames = {"ok", "out-of-memory", "timeout", "crash", "wrong-output"};
@@ -26,6 +23,8 @@ struct Measurement {
   double pause_total_ms = kNotMeasured;
   double pause_max_ms = kNotMeasured;
   double allocated_bytes = kNotMeasured;
+  double surviving_bytes = kNotMeasured;
+  double metadata_bytes = kNotMeasured;
   std::string output_digest{};
 
   double throughput() const { return 1 - pause_total_ms / wall_ms; }

@@ -28,6 +28,8 @@ std::optional<Statistics> read_statistics(const std::filesystem::path& file) try
 
   Statistics statistics;
   statistics.allocated_bytes = document.at("allocated_bytes");
+  statistics.surviving_bytes = document.value("surviving_bytes", kNotMeasured);
+  statistics.metadata_bytes = document.value("metadata_bytes", kNotMeasured);
   gc::PauseTimeline timeline(std::move(pauses), document.at("wall_ms"));
   for (gc::Interval pause : timeline.pauses()) statistics.pauses_ms.push_back(pause.end - pause.start);
   for (const auto& fact : document["provenance"].items()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <optional>
 #include <vector>
@@ -8,6 +9,8 @@
 // What one process leaves in its folder.
 
 namespace lab {
+
+constexpr double kNotMeasured = std::numeric_limits<double>::quiet_NaN();
 
 constexpr const char* kCommandFile = "command.json";
 constexpr const char* kOutputFile = "stdout.txt";
@@ -21,7 +24,9 @@ using Provenance = std::map<std::string, std::string>;
 
 struct Statistics {
   std::vector<double> pauses_ms;  ///< Their lengths, once those that overlap are merged.
-  size_t allocated_bytes = 0;
+  double allocated_bytes = kNotMeasured;
+  double surviving_bytes = kNotMeasured;
+  double metadata_bytes = kNotMeasured;
   Provenance provenance;
 };
 

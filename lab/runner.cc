@@ -30,6 +30,8 @@ void add_statistics(const Statistics& statistics, Measurement& measured) {
   measured.pause_total_ms = std::accumulate(pauses.begin(), pauses.end(), 0.0);
   measured.pause_max_ms = pauses.empty() ? 0 : std::ranges::max(pauses);
   measured.allocated_bytes = statistics.allocated_bytes;
+  measured.surviving_bytes = statistics.surviving_bytes;
+  measured.metadata_bytes = statistics.metadata_bytes;
 }
 
 }  // namespace

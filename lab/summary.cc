@@ -16,6 +16,10 @@ namespace {
 constexpr double kMegabyte = 1 << 20;
 constexpr double kGigabyte = 1 << 30;
 
+double pause_per_gb(const Measurement& run, double bytes) {
+  return bytes > 0 ? run.pause_total_ms * kGigabyte / bytes : kNotMeasured;
+}
+
 Summary summarise_repeats(std::span<const Run> runs, const std::filesystem::path& folder) {
   Summary summary{.conditions = runs[0].conditions};
   std::vector<Measurement> completed;
@@ -41,8 +45,9 @@ Summary summarise_repeats(std::span<const Run> runs, const std::filesystem::path
   summary.pause_total_ms = over_runs(&Measurement::pause_total_ms);
   summary.pause_max_ms = over_runs(&Measurement::pause_max_ms);
   summary.throughput = over_runs(&Measurement::throughput);
-  summary.pause_ms_per_gb =
-      over_runs([](const auto& run) { return run.pause_total_ms * kGigabyte / run.allocated_bytes; });
+  summary.pause_ms_per_gb_allocated = over_runs([](const auto& run) { return pause_per_gb(run, run.allocated_bytes); });
+  summary.pause_ms_per_gb_surviving = over_runs([](const auto& run) { return pause_per_gb(run, run.surviving_bytes); });
+  summary.metadata_mb = over_runs([](const auto& run) { return run.metadata_bytes / kMegabyte; });
   summary.peak_resident_mb = over_runs([](const auto& run) { return run.peak_resident_bytes / kMegabyte; });
   summary.pauses = distribution(std::move(pauses));
   summary.service = distribution(std::move(requests.service_ms));
@@ -128,7 +133,9 @@ Table full_table(std::span<const Summary> summaries) {
     add_estimate(row, "pause_total_ms", summary.pause_total_ms);
     add_estimate(row, "pause_max_ms", summary.pause_max_ms);
     add_estimate(row, "throughput", summary.throughput, 6);
-    add_estimate(row, "pause_ms_per_gb", summary.pause_ms_per_gb);
+    add_estimate(row, "pause_ms_per_gb_allocated", summary.pause_ms_per_gb_allocated);
+    add_estimate(row, "pause_ms_per_gb_surviving", summary.pause_ms_per_gb_surviving);
+    add_estimate(row, "metadata_mb", summary.metadata_mb);
     add_estimate(row, "peak_resident_mb", summary.peak_resident_mb);
     add_distribution(row, "pause", summary.pauses);
     add_distribution(row, "service", summary.service);
@@ -163,7 +170,9 @@ Table cost_table(std::span<const Summary> summaries) {
   for (const Summary& summary : summaries) {
     table.add({number_field("heap MB", summary.conditions.heap_bytes / kMegabyte, 1),
                text_field("config", summary.conditions.config), interval_field("CPU ms", summary.cpu_ms, 0),
-               interval_field("paused ms per GB allocated", summary.pause_ms_per_gb, 1),
+               interval_field("paused ms per GB allocated", summary.pause_ms_per_gb_allocated, 1),
+               interval_field("per GB surviving", summary.pause_ms_per_gb_surviving, 0),
+               interval_field("metadata MB", summary.metadata_mb, 1),
                interval_field("peak resident MB", summary.peak_resident_mb, 1)});
   }
   return table;

@@ -36,7 +36,9 @@ struct Summary {
   Estimate pause_total_ms{};
   Estimate pause_max_ms{};
   Estimate throughput{};
-  Estimate pause_ms_per_gb{};  ///< For each 2^30 bytes allocated.
+  Estimate pause_ms_per_gb_allocated{};
+  Estimate pause_ms_per_gb_surviving{};
+  Estimate metadata_mb{};
   Estimate peak_resident_mb{};
   Distribution pauses{};
   Distribution service{};

@@ -40,7 +40,8 @@ class Lab : public testing::Test {
     run.measured = {.outcome = outcome, .wall_ms = 100, .pause_total_ms = std::reduce(pauses.begin(), pauses.end())};
     std::vector<std::string> items;
     items.reserve(pauses.size());
-    for (double pause : pauses) items.push_back(fmt::format(R"({{"start_ms": {}, "duration_ms": {}}})", 20 * items.size(), pause));
+    for (double pause : pauses)
+      items.push_back(fmt::format(R"({{"start_ms": {}, "duration_ms": {}}})", 20 * items.size(), pause));
     fs::create_directories(folder / run.folder);
     write_file(folder / run.folder / kStatisticsFile,
                fmt::format(R"({{"wall_ms": 100, "allocated_bytes": 9, "pauses": [{}]}})", fmt::join(items, ",")));

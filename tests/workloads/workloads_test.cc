@@ -91,7 +91,8 @@ TEST(Synthetic, TheSeedDecidesTheChecksum) {
   }
 }
 
-/// Knows which objects are allocated, so that it sees a leak, a second free, or a link to a freed object being followed.
+/// Knows which objects are allocated, so that it sees a leak, a second free, or a link to a freed object being
+/// followed.
 class AuditedMemory : public MallocMemory {
  public:
   template <uint32_t kLinks>
@@ -192,8 +193,9 @@ TEST(Descriptions, MistakesAreNamed) {
 TEST(Descriptions, AMissingJarNamesItsPackage) {
   Workload workload = load_workload("xalan");
   workload.jars.emplace_back("not-installed.jar");
-  EXPECT_THAT([&] { java_arguments(workload, 1, "/no/jdk"); },
-              ThrowsMessage<gc::InputError>(testing::AllOf(HasSubstr("not-installed.jar"), HasSubstr("libxalan2-java"))));
+  EXPECT_THAT(
+      [&] { java_arguments(workload, 1, "/no/jdk"); },
+      ThrowsMessage<gc::InputError>(testing::AllOf(HasSubstr("not-installed.jar"), HasSubstr("libxalan2-java"))));
 }
 
 TEST(Process, TellsItsEndsApart) {
