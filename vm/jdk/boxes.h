@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstring>
+#include <optional>
+
 #include "vm/runtime/handle.h"
 
 // java.lang.Integer and its kin. Types are descriptor letters.
@@ -13,5 +16,17 @@ Handle box(char type, Slot value);
 char boxed_type(Ref object);
 /// `object` must be a box.
 Slot unbox(Ref object);
+
+/// The identity or widening conversion of a primitive (JLS 5.1.2), if there is one.
+std::optional<Slot> widen(Slot value, char from, char to);
+
+/// Moves a primitive between a slot and memory of its own size.
+inline Slot load_primitive(char type, const void* place) {
+  return with_primitive(type, [&](auto value) {
+    std::memcpy(&value, place, sizeof value);
+    return Slot::of(value);
+  });
+}
+inline void store_primitive(char type, void* place, Slot value) { std::memcpy(place, &value.bits, size_of_type(type)); }
 
 }  // namespace vm

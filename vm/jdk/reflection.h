@@ -14,4 +14,12 @@ Handle reflect_field(Field& field);
 Method& reflected_method(Handle executable);
 Field& reflected_field(Handle field);
 
+/// An attribute of one of the class's tables as a byte[], or null.
+Handle attribute_bytes(const Class& type, Attributes table, std::string_view name);
+/// The generic signature in such a table, or null.
+Handle generic_signature(const Class& type, Attributes table);
+
+/// A Class[].
+Handle mirrors_of(std::span<Class* const> classes);
+
 }  // namespace vm

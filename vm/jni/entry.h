@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "vm/jni/references.h"
+#include "vm/loader/class.h"
 #include "vm/runtime/exceptions.h"
 
 /// Exports a function from libjvm.so.
@@ -14,10 +16,17 @@ namespace vm {
 /// Makes a thread that is in native code a running one, for as long as this lives.
 class RunningScope {
  public:
-  RunningScope() { Thread::current().mutator.leave_safe_region(); }
-  ~RunningScope() { Thread::current().mutator.enter_safe_region(); }
+  RunningScope() {
+    if (thread_.critical_depth == 0) thread_.mutator.leave_safe_region();
+  }
+  ~RunningScope() {
+    if (thread_.critical_depth == 0) thread_.mutator.enter_safe_region();
+  }
   RunningScope(const RunningScope&) = delete;
   RunningScope& operator=(const RunningScope&) = delete;
+
+ private:
+  Thread& thread_ = Thread::current();
 };
 
 /// Runs `body` in a HandleScope. If it throws, the exception is left pending and the result is zero. An exception that
@@ -54,10 +63,21 @@ auto enter_vm(Body body) {
       return 0;
     });
   } else if constexpr (std::is_same_v<Result, Handle>) {
-    return reinterpret_cast<jobject>(Handle::of(catching_exceptions(body)).root());
+    return new_local_reference(catching_exceptions(body));
   } else {
     return catching_exceptions(body);
   }
+}
+
+/// enter_vm() for a `body` that takes the class of `mirror`.
+template <class Body>
+auto with_class(Handle mirror, Body body) {
+  return enter_vm([&] { return body(mirrored_class(non_null(mirror))); });
+}
+
+/// Throws UnsupportedOperationException for an entry point that the VM lacks.
+[[noreturn]] inline void throw_unsupported(std::string_view name) {
+  throw_new("java/lang/UnsupportedOperationException", std::string(name) + " is not supported by gclab");
 }
 
 }  // namespace vm

@@ -11,6 +11,8 @@ namespace vm {
 struct Activation {
   Method* method;
   uint32_t bci;  ///< 0 in a native method.
+  /// Its locals, the arguments first, while the walk lasts. Null if it was inlined.
+  Slot* registers = nullptr;
 };
 
 /// Shows `visit` the activations of this thread or a stopped one, newest first, until it returns false.

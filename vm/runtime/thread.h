@@ -34,6 +34,12 @@ struct HeldLock {
   bool outermost;
 };
 
+/// The local references that native code has made since a native method began, or since PushLocalFrame.
+struct LocalFrame {
+  Ref* base;
+  bool pushed;
+};
+
 /// A native thread that runs Java. It is *running* in the interpreter and the VM, and *safe* in native code or blocked.
 /// The VM's mutexes are taken by running threads, briefly, and never held across anything that may collect.
 class Thread {
@@ -77,11 +83,17 @@ class Thread {
   Ref blocked_on = Ref::null;      ///< The object whose lock or notification it awaits.
   std::atomic<bool> suspended{false};
   bool daemon = false;
+  size_t blocked_count = 0;  ///< How often its status has become blocked.
+  size_t waited_count = 0;   ///< How often it has begun to wait, park or sleep.
 
   Parker permit;  ///< For LockSupport.park().
   Parker wakeup;  ///< For monitors, sleep and suspension.
 
   JNIEnv jni;
+  std::vector<LocalFrame> local_frames;
+  std::vector<Ref*> deleted_locals;  ///< Free to use again; those of the newest frame come last.
+  unsigned critical_depth = 0;       ///< While native code holds arrays critically, the thread stays running.
+
   const pthread_t native_thread = pthread_self();
 
  private:

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace vm {
+
+/// Starts the thread that hands signals to Java's handlers. From then on SIGQUIT prints every thread's stack, and
+/// SIGPIPE and SIGXFSZ only make the write fail.
+void start_signal_dispatcher();
+
+}  // namespace vm

@@ -1,0 +1,94 @@
+// java.lang.StackWalker, which takes the frames in batches while a native method holds the walk open.
+
+#include <fmt/format.h>
+
+#include "vm/jdk/known.h"
+#include "vm/jdk/method_handles.h"
+#include "vm/jdk/throwables.h"
+#include "vm/jni/entry.h"
+#include "vm/loader/loader.h"
+
+namespace vm {
+namespace {
+
+enum Mode : uint16_t { kClassesOnly = 0x2, kForCallerClass = 0x4, kShowHidden = 0x20, kLiveFrames = 0x100 };
+
+constexpr std::string_view kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
+
+constinit JavaMethod kConsume{kWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
+constinit JavaField<Handle> kFrameMember{"java/lang/StackFrameInfo", "memberName"};
+constinit JavaField<int32_t> kFrameBci{"java/lang/StackFrameInfo", "bci"};
+
+bool is_walker(const Class& type) {
+  return type.loader->is_boot() && (type.name == kWalker || type.name == "java/lang/StackWalker" ||
+                                    (type.super != nullptr && type.super->name == kWalker));
+}
+
+/// The activations outlive this, and keep their classes alive. Java knows it by its address, the "anchor".
+class Walk {
+ public:
+  Walk(jlong mode, jint to_skip) : mode_(mode) {
+    bool show_hidden = (mode & kShowHidden) != 0 && (mode & kForCallerClass) == 0;
+    bool in_walker = true;
+    walk_stack(Thread::current(), [&](Activation activation) {
+      in_walker = in_walker && is_walker(*activation.method->holder);
+      if (!in_walker && to_skip-- <= 0 && (show_hidden || !activation.method->is_hidden()))
+        activations_.push_back(activation);
+      return true;
+    });
+  }
+
+  /// Returns the index that follows the batch.
+  jint fill(Handle frames, jint start, jint count) {
+    if (non_null(frames).length() - start < count)
+      throw_new("java/lang/IllegalArgumentException", "not enough space in buffers");
+    jint index = start;
+    for (; index - start < count && next_ < activations_.size(); ++index, ++next_) {
+      HandleScope scope;
+      Activation activation = activations_[next_];
+      if ((mode_ & kClassesOnly) == 0) {
+        Handle frame = frames.element(index);
+        init_member_name(kFrameMember.get(frame), *activation.method);
+        kFrameBci.set(frame, static_cast<int32_t>(activation.bci));
+      } else if ((mode_ & kForCallerClass) != 0 && next_ == 0 && activation.method->has(Mark::caller_sensitive)) {
+        throw_new("java/lang/UnsupportedOperationException",
+                  fmt::format("StackWalker::getCallerClass called from @CallerSensitive {} method",
+                              activation.method->signature()));
+      } else {
+        frames.set_element(index, activation.method->holder->mirror());
+      }
+    }
+    return index;
+  }
+
+ private:
+  jlong mode_;
+  std::vector<Activation> activations_;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+VM_EXPORT jobject JVM_CallStackWalk(JNIEnv*, Handle walker, jlong mode, jint to_skip, jint count, jint start,
+                                    Handle frames) {
+  return enter_vm([&] {
+    if ((mode & kLiveFrames) != 0) throw_unsupported("JVM_CallStackWalk with locals and operands");
+    Walk walk(mode, to_skip);
+    jint end = walk.fill(frames, start, count);
+    return kConsume.call<Handle>(walker, &walk, to_skip, count, start, end);
+  });
+}
+
+VM_EXPORT jint JVM_MoreStackWalk(JNIEnv*, jobject, jlong /*mode*/, jlong anchor, jint count, jint start,
+                                 Handle frames) {
+  return enter_vm([&] { return reinterpret_cast<Walk*>(anchor)->fill(frames, start, count); });
+}
+
+VM_EXPORT void JVM_InitStackTraceElement(JNIEnv*, Handle element, Handle frame) {
+  enter_vm([&] {
+    Method* method = member_name_target(*kFrameMember.get(frame));
+    fill_stack_trace_element(element, {method, static_cast<uint32_t>(kFrameBci.get(frame))});
+  });
+}
+
+}  // namespace vm
