@@ -99,7 +99,7 @@ void skip_annotation_elements(ByteReader& in) {
 
 }  // namespace
 
-void ByteReader::throw_truncated() { malformed("Truncated class file"); }
+void ByteReader::throw_truncated(const char* message) { malformed(message); }
 
 ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) : bytes_(bytes) {
   ByteReader in(bytes);

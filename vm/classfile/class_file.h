@@ -85,10 +85,11 @@ inline uint32_t read_u32(const uint8_t* at) { return uint32_t{read_u16(at)} << 1
 /// Reads big-endian numbers in order. Going past the end is a ClassFileFault.
 class ByteReader {
  public:
-  explicit ByteReader(Bytes bytes) : rest_(bytes) {}
+  explicit ByteReader(Bytes bytes, const char* truncated = "Truncated class file")
+      : rest_(bytes), truncated_(truncated) {}
 
   Bytes take(size_t count) {
-    if (count > rest_.size()) throw_truncated();
+    if (count > rest_.size()) throw_truncated(truncated_);
     Bytes taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;
@@ -99,9 +100,10 @@ class ByteReader {
   Bytes rest() const { return rest_; }
 
  private:
-  [[noreturn]] static void throw_truncated();
+  [[noreturn]] static void throw_truncated(const char* message);
 
   Bytes rest_;
+  const char* truncated_;
 };
 
 /// The position in a class file of an attribute table: a count, then the attributes.

@@ -47,9 +47,9 @@ class ClassChecker {
   bool since(Version version) const { return file_.major_version >= version; }
 
   void check_superclass() const {
-    if (file_.super_class == 0 && pool_.class_name() == "java/lang/Object") {
-      return pool_.require(file_.interfaces.empty(),
-                           "java.lang.Object cannot implement an interface in class file {class}");
+    if (pool_.class_name() == "java/lang/Object") {
+      pool_.require(file_.interfaces.empty(), "java.lang.Object cannot implement an interface in class file {class}");
+      if (file_.super_class == 0) return;
     }
     pool_.require_tag(file_.super_class, Tag::class_name, "Invalid superclass index {} in class file {class}");
     std::string_view name = file_.text(file_.super_class);

@@ -123,4 +123,14 @@ std::optional<int> Grammar::method_descriptor_slots(std::string_view text) const
   return std::nullopt;
 }
 
+bool Grammar::has_bad_class_name(std::string_view descriptor) const {
+  for (size_t end = 0; major_version_ >= kJava5; ++end) {
+    size_t start = descriptor.find_first_not_of("()[ZBCSIJFD", end);
+    end = descriptor.find(';', start);
+    if (end == std::string_view::npos || descriptor[start] != 'L') break;
+    if (!is_binary_name(descriptor.substr(start + 1, end - start - 1))) return true;
+  }
+  return false;
+}
+
 }  // namespace vm::format

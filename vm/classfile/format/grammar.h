@@ -19,6 +19,8 @@ class Grammar {
   bool is_field_descriptor(std::string_view text) const;
   /// The slots that the parameters take, if `text` is a method descriptor.
   std::optional<int> method_descriptor_slots(std::string_view text) const;
+  /// Whether a faulty descriptor is so for the common reason: a class name with dots in it, or the like.
+  bool has_bad_class_name(std::string_view descriptor) const;
 
  private:
   bool is_binary_name(std::string_view text) const;

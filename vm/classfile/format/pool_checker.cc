@@ -213,6 +213,8 @@ int PoolChecker::check_method_descriptor(std::string_view name, uint16_t descrip
 }
 
 void PoolChecker::fail_descriptor(std::string_view role, std::string_view name, std::string_view descriptor) const {
+  require(!grammar_.has_bad_class_name(descriptor),
+          "Class name is empty or contains illegal character in descriptor in class file {class}");
   fail("{} \"{}\" in class {class} has illegal signature \"{}\"", role, name, descriptor);
 }
 

@@ -30,7 +30,7 @@ void StackMaps::read(std::span<const Type> arguments) {
   links_.assign(1, {});
   Frame frame;
   for (Type argument : arguments) frame.locals = with(frame.locals, argument);
-  ByteReader in(*table);
+  ByteReader in(*table, "StackMapTable format error: access beyond the end of attribute");
   for (int count = in.u16(); count > 0; --count) {
     uint32_t distance = read_frame(in, frame);
     frame.bci += frames_.empty() ? distance : distance + 1;

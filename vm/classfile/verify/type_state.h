@@ -22,8 +22,11 @@ class TypeState {
   }
   /// Pops a whole value that is assignable to `expected`, and returns its type.
   Type pop(Type expected) {
-    if (takes_two_slots(expected)) expect(pop_slot(), second_half(expected), kBadOperand);
-    return expect(pop_slot(), expected, kBadOperand);
+    if (!takes_two_slots(expected)) return expect(pop_slot(), expected, kBadOperand);
+    Type half = pop_slot();
+    pop_slot();
+    expect(half, second_half(expected), kBadOperand);
+    return expected;
   }
   /// The object may be uninitialized.
   Type pop_reference() { return expect_reference(pop_slot(), kBadOperand); }
