@@ -49,7 +49,8 @@ class FlowAnalysis {
   uint32_t step(uint32_t bci) {
     Decoded instruction = decode(body_.bytecode, bci);
     std::optional<Flow> flow = flows_[bci];
-    if (!flow) return instruction.next;
+    // An old class may have handlers that nothing reaches, and so nothing has verified.
+    if (!flow || std::ssize(flow->sources) < stack_effect(*body_.file, instruction).popped) return instruction.next;
     if (is_shuffle(instruction.code)) {
       apply(shuffle_of(instruction.code), flow->sources);
     } else if (instruction.code != checkcast) {
@@ -68,6 +69,7 @@ class FlowAnalysis {
   void merge(Flow& flow, uint32_t bci) {
     std::optional<Flow>& known = flows_[bci];
     if (known) {
+      if (known->sources.size() != flow.sources.size()) return;
       for (size_t i = 0; i < flow.sources.size(); ++i) {
         if (flow.sources[i] != known->sources[i]) flow.sources[i] = kManySources;
       }
@@ -152,7 +154,7 @@ class ExpressionWriter {
 
   uint32_t source(uint32_t bci, int depth) const {
     const std::optional<Flow>& flow = analysis_.before(bci);
-    return flow ? flow->sources[flow->sources.size() - 1 - depth] : kManySources;
+    return flow && depth < std::ssize(flow->sources) ? flow->sources[flow->sources.size() - 1 - depth] : kManySources;
   }
 
   /// Of the slot with `depth` others above it before the instruction at `user`.
@@ -171,7 +173,7 @@ class ExpressionWriter {
         return local_name(instruction.operand, bci, user);
       case iaload:
       case aaload: {
-        std::string array = expression(bci, 1, links - 1).value_or("...");
+        std::string array = expression(bci, 1, links - 1).value_or("<array>");
         return fmt::format("{}[{}]", array, expression(bci, 0, links).value_or("..."));
       }
       case getstatic:

@@ -64,6 +64,10 @@ StackEffect stack_effect(const ClassFile& file, const Decoded& instruction) {
   Bytecode code = instruction.code;
   auto index = static_cast<uint16_t>(instruction.operand);
   if (code == ldc) return {0, slot_count(loaded_type(file, index).front())};
+  if (is_shuffle(code)) {
+    auto [top, under, copies] = shuffle_of(code);
+    return {top + under, top + under + (copies ? top : 0)};
+  }
   if (code == multianewarray) return {instruction.second, 1};
   if (is_invoke(code)) {
     std::string_view descriptor = file.member_ref(index).descriptor;

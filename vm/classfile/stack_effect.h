@@ -44,7 +44,7 @@ struct StackEffect {
   int pushed;
 };
 
-/// For any verified instruction but a shuffle.
+/// For an instruction whose constant, if it names one, is of the right kind.
 StackEffect stack_effect(const ClassFile& file, const Decoded& instruction);
 
 /// The field descriptor of what ldc pushes for a constant. Empty if the constant is not loadable.

@@ -16,10 +16,25 @@ namespace {
 
 using enum Bytecode;
 
-/// Counts copied instructions, bytes and table entries alike. Nested subroutines can need exponentially many.
-constexpr size_t kMaxWork = size_t{1} << 21;
-
 [[noreturn]] void refuse(const char* message) { throw ClassFileFault("java/lang/VerifyError", message); }
+
+/// Bounds the time and memory of an expansion, since nested subroutines can need exponentially many copies.
+class Budget {
+ public:
+  /// For each byte, instruction or return address that is copied.
+  void spend_on_copies(size_t count) { spend_on_steps(count * kStepsPerCopy); }
+  /// For each entry that a search looks at.
+  void spend_on_steps(size_t count) {
+    spent_ += count;
+    if (spent_ > kMaxCopies * kStepsPerCopy) refuse("Subroutines are too large or too deeply nested to expand");
+  }
+
+ private:
+  static constexpr size_t kMaxCopies = size_t{1} << 21;
+  static constexpr size_t kStepsPerCopy = 128;
+
+  size_t spent_ = 0;
+};
 
 /// A return address, and where it is kept.
 struct Address {
@@ -64,10 +79,11 @@ class Liveness {
   }
 
  private:
-  std::vector<bool> trace_back(int32_t local) const {
+  std::vector<bool> trace_back(int32_t local) {
     std::vector<bool> live(body_.bytecode.size());
     std::vector<uint32_t> pending;
     auto mark = [&](uint32_t bci) {
+      budget_.spend_on_steps(1);
       if (!live[bci]) pending.push_back(bci);
       live[bci] = true;
     };
@@ -92,6 +108,7 @@ class Liveness {
   std::multimap<int32_t, uint32_t> returns_;          ///< The ret instructions, by their local.
   std::multimap<uint32_t, ExceptionHandler> ranges_;  ///< By the bci of their handler.
   std::unordered_map<int32_t, std::vector<bool>> live_;
+  Budget budget_;
 };
 
 Context after_shuffle(const Context& before, Shuffle shuffle) {
@@ -185,14 +202,9 @@ class Expander {
 
   uint32_t position() const { return static_cast<uint32_t>(result_.bytecode.size()); }
 
-  void spend(size_t work) {
-    work_ += work;
-    if (work_ > kMaxWork) refuse("Subroutines are nested too deeply to expand");
-  }
-
   CopyNumber copy_of(uint32_t bci, Context context) {
     if (bci >= body_.bytecode.size()) refuse("Falling off the end of the code");
-    spend(1 + context.size());
+    budget_.spend_on_copies(context.size());
     // An older address stays while a younger is live, since returning to the younger may lead to a use of it.
     while (!context.empty() && !context.back().on_stack && !liveness_.is_live(context.back().place, bci))
       context.pop_back();
@@ -213,6 +225,7 @@ class Expander {
 
   /// Returns the copy that must come next.
   std::optional<CopyNumber> place(Copy copy) {
+    budget_.spend_on_copies(1);
     original_bci_ = copy.bci;
     Decoded instruction = decode(body_.bytecode, copy.bci);
     Context after = after_instruction(*copy.context, instruction, *body_.file);
@@ -236,6 +249,7 @@ class Expander {
 
   /// Gives the copy that has just been placed the handlers of its original.
   void cover(const Copy& copy) {
+    budget_.spend_on_steps(body_.handlers.size());
     for (size_t i = 0; i < body_.handlers.size(); ++i) {
       const ExceptionHandler& original = body_.handlers[i];
       if (copy.bci < original.start || copy.bci >= original.end) continue;
@@ -244,6 +258,7 @@ class Expander {
       CopyNumber handler = copy_of(original.handler, std::move(context));
       std::vector<ExceptionHandler>& entries = handlers_[i];
       if (entries.empty() || entries.back().end != copy.position || entries.back().handler != handler) {
+        budget_.spend_on_copies(1);
         entries.push_back({copy.position, 0, handler, original.catch_type});
       }
       entries.back().end = position();
@@ -255,7 +270,7 @@ class Expander {
   }
 
   void emit(uint32_t value, int width) {
-    spend(width);
+    budget_.spend_on_copies(width);
     result_.bytecode.resize(position() + width);
     result_.original_bci.resize(position(), original_bci_);
     write(position() - width, value, width);
@@ -311,7 +326,7 @@ class Expander {
   /// For each original entry, so that their order holds. `handler` is a CopyNumber until the end.
   std::vector<std::vector<ExceptionHandler>> handlers_;
   uint32_t original_bci_ = 0;
-  size_t work_ = 0;
+  Budget budget_;
   ExpandedBody result_;
 };
 

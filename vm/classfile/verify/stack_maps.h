@@ -29,9 +29,7 @@ class StackMaps {
   const Frame* at(uint32_t bci) const {
     return bci < frame_numbers_.size() && frame_numbers_[bci] != 0 ? &frames_[frame_numbers_[bci] - 1] : nullptr;
   }
-  bool has_uninitialized_this(const Frame& frame) const {
-    return links_[frame.locals.last].has_uninitialized_this || links_[frame.stack.last].has_uninitialized_this;
-  }
+  bool has_uninitialized_this(const Frame& frame) const { return links_[frame.locals.last].has_uninitialized_this; }
   /// Calls `use` with the position and type of each slot, from the last.
   template <class Use>
   void for_each(Slots slots, Use use) const {
