@@ -7,8 +7,17 @@
 
 namespace gc {
 
-/// A free cell is all zeros but for its link, which lies where an object has its hash.
-inline Ref& next_free_cell(Ref cell) { return field<Ref>(cell, Header::kHashShift / 8); }
+/// A free cell is all zeros but for its link, which lies where an object has its hash. A null link stands for the next
+/// cell in memory, so a zeroed run of cells is a list already. The last cell of a list links to itself.
+inline Ref& link_of(Ref cell) { return field<Ref>(cell, Header::kHashShift / 8); }
+
+/// Null after the last.
+inline Ref next_free_cell(Ref cell, size_t cell_bytes) {
+  Ref link = link_of(cell);
+  if (link == Ref::null) [[likely]]
+    return ref_at(address_of(cell) + cell_bytes);
+  return link == cell ? Ref::null : link;
+}
 
 /// Zeroed memory that one thread allocates from with no lock: a buffer (TLAB) if a bump space fills it, or a free
 /// list for each small size if a free-list space does.
@@ -33,7 +42,7 @@ class LocalAllocator {
     Ref& head = free_cells_[bytes / kWordBytes];
     Ref cell = head;
     if (cell == Ref::null) return Ref::null;
-    head = next_free_cell(cell);
+    head = next_free_cell(cell, bytes);
     count(bytes);
     return use(address_of(cell));
   }

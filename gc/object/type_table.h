@@ -33,6 +33,26 @@ struct alignas(32) Type {
   }
 };
 
+/// Looks types up in a loop. Neighbouring objects are often of one type, and the processor, guessing so, can start on
+/// an object's slots before its header has arrived. That halves the time for a linked list.
+class TypeCache {
+ public:
+  explicit TypeCache(Type* entries) : entries_(entries), last_(entries) {}
+
+  [[gnu::always_inline]] Type& of(Header header) {
+    if (header.type() != last_id_) [[unlikely]] {
+      last_id_ = header.type();
+      last_ = entries_ + last_id_;
+    }
+    return *last_;
+  }
+
+ private:
+  Type* entries_;
+  Type* last_;
+  TypeId last_id_ = 0;
+};
+
 /// All types, by id. An entry never moves, so it is read with no lock.
 class TypeTable {
  public:

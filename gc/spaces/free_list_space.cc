@@ -3,6 +3,18 @@
 #include <utility>
 
 namespace gc {
+namespace {
+
+/// Only small cells are used straight from a list. Whoever allocates a larger one zeroes the rest of it.
+void zero_cells(Range cells, size_t cell_bytes) {
+  if (cell_bytes <= LocalAllocator::kMaxCellBytes) {
+    std::memset(cells.begin, 0, cells.size());
+  } else {
+    for (Address cell = cells.begin; cell < cells.end; cell += cell_bytes) set_header(ref_at(cell), {});
+  }
+}
+
+}  // namespace
 
 FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity)
     : heap_(heap),
@@ -43,13 +55,13 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
       lock.unlock();
       FreeCells cells = sweep(*span);
       used_bytes_ += cells.bytes;
-      local.set_free_cells(bytes, next_free_cell(cells.first));
+      local.set_free_cells(bytes, next_free_cell(cells.first, bytes));
       return address_of(cells.first);
     }
     shared_cells = sweep(*span).first;
   }
   used_bytes_ += cell_bytes_of(size_class);
-  return address_of(std::exchange(shared_cells, next_free_cell(shared_cells)));
+  return address_of(std::exchange(shared_cells, next_free_cell(shared_cells, cell_bytes_of(size_class))));
 }
 
 /// Best fit uses the longest free runs last. Cells stop short of those, or one survivor in each would soon leave no
@@ -83,25 +95,23 @@ FreeListSpace::Span* FreeListSpace::span_to_sweep(size_t size_class) {
   return span;
 }
 
-/// Links the unmarked cells in address order. A new span has no marks, so all of it is free.
+/// Links the unmarked cells in address order; there is at least one. A new span has no marks, so all of it is free.
 FreeListSpace::FreeCells FreeListSpace::sweep(const Span& span) const {
   size_t cell = cell_bytes(span);
   Range rest = memory_of(span);
   rest.end -= rest.size() % cell;
   FreeCells cells;
-  Ref* link = &cells.first;
+  Ref last = Ref::null;
   while (rest.begin < rest.end) {
     Range dead{rest.begin, MarkBits(marks_).next_marked(rest)};
-    // Only small cells are used straight from the list. Others are zeroed by whoever allocates them.
-    if (cell <= LocalAllocator::kMaxCellBytes && !dead.empty()) std::memset(dead.begin, 0, dead.size());
-    for (Address next = dead.begin; next < dead.end; next += cell) {
-      *link = ref_at(next);
-      field<Header>(ref_at(next), 0) = {};
-      link = &next_free_cell(ref_at(next));
-    }
-    cells.bytes += dead.size();
     rest.begin = dead.end + cell;
+    if (dead.empty()) continue;
+    zero_cells(dead, cell);
+    (last == Ref::null ? cells.first : link_of(last)) = ref_at(dead.begin);
+    last = ref_at(dead.end - cell);
+    cells.bytes += dead.size();
   }
+  link_of(last) = last;
   return cells;
 }
 

@@ -95,7 +95,7 @@ void Compactor::plan_overflow(std::span<const Range> sources, Range target, Forw
 void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts starts) const {
   // Neighbours move together, once their pointers are adjusted and while they are still in the cache.
   constexpr size_t kMaxRunBytes = 8 << 10;
-  const Type* types = heap_.types.entries();
+  TypeCache types(heap_.types.entries());
   Address next = forwarding.marks.next_marked(source);
   if (next == source.end) return;
   Address to = address_of(forwarding(ref_at(next)));
@@ -104,7 +104,7 @@ void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts s
     Address run_end = forwarding.marks.next_unmarked({run, std::min(source.end, run + kMaxRunBytes)});
     while (next < run_end) {
       Ref object = ref_at(next);
-      const Type& type = types[type_of(object)];
+      const Type& type = types.of(header_of(object));
       size_t bytes = type.size_of(object);
       for_each_slot(object, type, [&](Ref& slot) { slot = forwarding(slot); });
       if (starts) starts.record(to + (next - run), bytes);

@@ -23,7 +23,7 @@ class EdgeStack {
   /// Calls `follow` for each edge, and for those that it pushes in turn. An edge first waits in a short queue, so
   /// that what `prefetch` asked for is in the cache by the time that it is followed (Garner et al., ISMM 2007).
   [[gnu::always_inline]] void drain(auto prefetch, auto follow) {
-    constexpr size_t kQueueLength = 16;
+    constexpr size_t kQueueLength = 64;
     std::array<Edge, kQueueLength> queue;
     for (size_t head = 0, tail = 0;;) {
       Edge edge;

@@ -25,8 +25,9 @@ class Evacuator final : public StackTracer<Ref*> {
 
   void visit(std::span<Ref> roots) override {
     RefRange range = condemned();
+    TypeCache types(heap_.types.entries());
     for (Ref& root : roots) {
-      if (range.contains(root)) root = evacuate(root, stack_, range, heap_.types.entries(), destination_);
+      if (range.contains(root)) root = evacuate(root, stack_, range, types, destination_);
     }
   }
 
@@ -44,7 +45,7 @@ class Evacuator final : public StackTracer<Ref*> {
     Stack stack = stack_;
     Destination destination = destination_;
     RefRange range = condemned();
-    Type* types = heap_.types.entries();
+    TypeCache types(heap_.types.entries());
     stack.drain([](Ref* slot) { prefetch_object(*slot); },
                 [&](Ref* slot) __attribute__((always_inline)) {
                   Ref copy = evacuate(*slot, stack, range, types, destination);
@@ -56,10 +57,11 @@ class Evacuator final : public StackTracer<Ref*> {
   }
 
   /// Where a condemned object lives from now on.
-  [[gnu::always_inline]] Ref evacuate(Ref object, Stack& stack, RefRange range, Type* types, Destination& destination) {
+  [[gnu::always_inline]] Ref evacuate(Ref object, Stack& stack, RefRange range, TypeCache& types,
+                                      Destination& destination) {
     Header header = header_of(object);
     if (header.is_forwarded()) return header.forwardee(object);
-    Type& type = types[header.type()];
+    Type& type = types.of(header);
     size_t bytes = type.size_of(object);
     Ref copy = object;
     if (Address place = destination.place(header, bytes)) [[likely]] {

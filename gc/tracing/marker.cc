@@ -14,14 +14,14 @@ void Marker::mark_from_stack() {
   Stack stack = stack_;
   MarkBits marks = marks_;
   RefRange range = condemned();
-  Type* types = heap_.types.entries();
+  TypeCache types(heap_.types.entries());
   auto prefetch = [marks](Ref object) {
     marks.prefetch(object);
     prefetch_object(object);
   };
   stack.drain(prefetch, [&](Ref object) __attribute__((always_inline)) {
     if (marks.is_marked(object)) return;
-    Type& type = types[type_of(object)];
+    Type& type = types.of(header_of(object));
     if constexpr (kWords == Words::all) {
       marks.mark_words(object, type.size_of(object));
     } else {
