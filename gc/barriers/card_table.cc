@@ -7,7 +7,7 @@ namespace gc {
 
 size_t CardTable::take_dirty(Range objects) {
   // Most cards are clean, so they are tested a cache line at a time.
-  constexpr size_t kGroup = 64;
+  constexpr size_t kGroup = kCacheLineBytes;
   static constexpr std::array<uint8_t, kGroup> kAllClean{};
   taken_.clear();
   objects_end_ = objects.end;

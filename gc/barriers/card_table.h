@@ -43,7 +43,6 @@ class CardTable {
   static constexpr size_t kPrefetchDistance = 4;
 
   static void prefetch(size_t card, ObjectStarts starts) {
-    constexpr size_t kCacheLineBytes = 64;
     __builtin_prefetch(address_of(starts.first_object(card)));
     for (size_t offset = 0; offset < kBlockBytes; offset += kCacheLineBytes)
       __builtin_prefetch(block_start(card) + offset);

@@ -70,7 +70,6 @@ class Generational final : public Collector {
     }
     threshold_.update(ages, to_space.capacity());
     young_.flip();
-    old_is_full_ = false;
     if (old_grew) journal.explain("The old generation had to grow: a full collection decides its size");
     return !old_grew;
   }
@@ -84,7 +83,8 @@ class Generational final : public Collector {
 
     size_t wanted_in_old = starts_old(wanted_bytes) || !overflow.empty() ? wanted_bytes : 0;
     old_.resize(wanted_in_old);
-    old_is_full_ = !overflow.empty() || wanted_in_old > old_.space().unused().size();
+    bool only_fits_young = wanted_in_old > old_.space().unused().size() && wanted_in_old < young_.max_capacity();
+    old_is_full_ = !overflow.empty() || only_fits_young;
     young_.reset(old_.space().capacity(), overflow.size(), old_is_full_);
   }
 
@@ -126,7 +126,7 @@ class Generational final : public Collector {
   size_t likely_promotion() const { return std::min(promoted_.padded(), young_.used_bytes()); }
 
   /// The promotion guarantee. It is a guess: if it is wrong, the young collection fails and a full one follows.
-  bool promotion_is_safe() const { return likely_promotion() <= old_.room().size(); }
+  bool promotion_is_safe() const { return !old_is_full_ && likely_promotion() <= old_.room().size(); }
 
   std::array<Range, 4> used_ranges() const {
     auto [low, eden, high] = young_.used_ranges();
@@ -140,7 +140,7 @@ class Generational final : public Collector {
   size_t pretenure_bytes_;
   PaddedAverage promoted_;
   size_t survivor_bytes_ = 0;
-  bool old_is_full_ = false;  ///< Then an object goes wherever there is room.
+  bool old_is_full_ = false;  ///< Then objects go wherever there is room, until a full collection.
   bool tables_are_ready_ = false;
 };
 

@@ -26,7 +26,7 @@ class MarkSweep final : public Collector {
     heap_.journal.phase("Free empty spans", [&] { space_.start_sweeping(); });
 
     // A span's free cells are of no use to other sizes, so it counts as wholly in use.
-    space_.resize(sizing_.next_capacity(space_.capacity(), space_.span_bytes(), align_up(wanted_bytes, kPageBytes)));
+    space_.resize(sizing_.next_capacity(space_.capacity(), space_.span_bytes(), least_span_bytes(wanted_bytes)));
   }
 
   std::vector<Pool> pools() const override {

@@ -31,6 +31,8 @@ struct Flag {
   std::optional<bool> on{};
 
   std::string_view required_value() const {
+    if (value == "" && !text.starts_with("-XX:"))
+      throw InputError(fmt::format("{0}: a size must follow, as in {0}64m", text));
     if (on || !value || value->empty()) throw InputError(fmt::format("{}: write -XX:{}=VALUE", text, name));
     return *value;
   }

@@ -32,12 +32,6 @@ size_t YoungGeneration::survivor_bytes(size_t capacity) const {
   return std::max(align_down(capacity / (survivor_ratio_ + 2), alignment_), alignment_);
 }
 
-void YoungGeneration::lay_out_eden(bool wide) {
-  Address eden_begin = begin() + (wide ? 0 : survivor_bytes(capacity_));
-  low_.reset({begin(), eden_begin});
-  eden_.reset({eden_begin, high_.range().begin});
-}
-
 Range YoungGeneration::condemned() const {
   return from_ == &low_ ? Range{begin(), eden_.top()} : Range{eden_.range().begin, high_.top()};
 }
@@ -48,7 +42,6 @@ void YoungGeneration::flip() {
     space->clear();
   }
   std::swap(from_, to_);
-  if (low_.capacity() == 0) lay_out_eden(false);
 }
 
 void YoungGeneration::reset(size_t old_capacity, size_t leftover_bytes, bool old_is_full) {
@@ -58,14 +51,15 @@ void YoungGeneration::reset(size_t old_capacity, size_t leftover_bytes, bool old
   capacity_ = capacity;
 
   Address end = begin() + capacity;
+  low_.reset({begin(), begin() + (old_is_full ? 0 : survivor_bytes(capacity))});
   high_.reset({end - survivor_bytes(capacity), end});
-  lay_out_eden(old_is_full);
+  eden_.reset({low_.range().end, high_.range().begin});
   eden_.set_top(eden_.top() + leftover_bytes);
   from_ = &low_;
   to_ = &high_;
 }
 
-// What a wide eden holds beyond its usual size is shown as being in the survivor space whose place it took.
+// What eden holds beyond its usual size is shown as being in the survivor space whose place it took.
 Pool YoungGeneration::eden_pool() const {
   size_t committed = eden_bytes(capacity_);
   size_t max = std::max(committed, eden_bytes(reserved_.size()));

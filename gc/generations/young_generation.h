@@ -23,6 +23,7 @@ class YoungGeneration {
 
   Address begin() const { return reserved_.begin; }
   size_t capacity() const { return capacity_; }
+  size_t max_capacity() const { return reserved_.size(); }
   size_t used_bytes() const { return eden_.used().size() + from_->used().size(); }
 
   /// Eden and from-space.
@@ -34,7 +35,7 @@ class YoungGeneration {
   void flip();
 
   /// After a full collection, which left `leftover_bytes` at begin(): sizes the generation to match the old one.
-  /// If that is full, eden instead gets all the room that there is but for one survivor space.
+  /// If that is full, eden instead gets all the room that there is but for one survivor space, until the next reset.
   void reset(size_t old_capacity, size_t leftover_bytes, bool old_is_full);
 
   Pool eden_pool() const;
@@ -44,8 +45,6 @@ class YoungGeneration {
  private:
   size_t survivor_bytes(size_t capacity) const;
   size_t eden_bytes(size_t capacity) const { return capacity - 2 * survivor_bytes(capacity); }
-  /// Empties eden and the low survivor space. A wide eden takes up that space too.
-  void lay_out_eden(bool wide);
 
   HeapContext& heap_;
   size_t alignment_;

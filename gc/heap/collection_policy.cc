@@ -40,26 +40,28 @@ Address CollectionPolicy::allocate(Mutator& mutator, LocalAllocator& local, size
 
 Address CollectionPolicy::collect_and_allocate(Mutator& mutator, size_t bytes) {
   LocalAllocator unbuffered(false);
-  futile_collections_ = was_futile(bytes) ? futile_collections_ + 1 : 0;
-  bool gives_up = futile_collections_ >= kMaxFutileCollections;
-  if (!gives_up && collect_young(mutator, kAllocationFailure)) {
-    if (Address memory = collector_.allocate(unbuffered, bytes)) return memory;
+  if (collect_young(mutator, kAllocationFailure)) {
+    if (Address memory = collector_.allocate(unbuffered, bytes)) {
+      futile_collections_ = 0;
+      return memory;
+    }
   }
   for (Scope scope : {Scope::whole, Scope::whole_without_soft}) {
+    size_t used_before = total_usage(collector_.pools()).used;
     collect_whole(mutator, kAllocationFailure, scope, bytes);
-    if (Address memory = gives_up ? nullptr : collector_.allocate(unbuffered, bytes)) return memory;
+    futile_collections_ = limits_overhead_ && was_futile(used_before) ? futile_collections_ + 1 : 0;
+    if (futile_collections_ < kMaxFutileCollections) {
+      if (Address memory = collector_.allocate(unbuffered, bytes)) return memory;
+    }
     if (!heap_.references.kept_soft_referents()) break;
-    // Clearing those may free plenty.
-    gives_up = false;
   }
   futile_collections_ = 0;
   return nullptr;
 }
 
-bool CollectionPolicy::was_futile(size_t wanted_bytes) const {
+bool CollectionPolicy::was_futile(size_t used_before) const {
   Usage usage = total_usage(collector_.pools());
-  return limits_overhead_ && used_after_whole_ && usage.committed == usage.max &&
-         usage.used + wanted_bytes < *used_after_whole_ + usage.max / 100;
+  return usage.committed == usage.max && used_before < usage.used + usage.max / 100;
 }
 
 void CollectionPolicy::collect_on_request(Mutator& mutator, std::string_view cause, Scope scope) {
@@ -82,13 +84,11 @@ bool CollectionPolicy::collect_young(Mutator& mutator, std::string_view cause) {
   if (!collector_.should_collect_young()) return false;
   bool sufficed = false;
   pauses_.pause(mutator, kYoungPause, cause, Scope::part, [&] { sufficed = collector_.collect_young(); });
-  used_after_whole_.reset();
   return sufficed;
 }
 
 void CollectionPolicy::collect_whole(Mutator& mutator, std::string_view cause, Scope scope, size_t wanted_bytes) {
   pauses_.pause(mutator, kFullPause, cause, scope, [&] { collector_.collect(wanted_bytes); });
-  used_after_whole_ = total_usage(collector_.pools()).used;
 }
 
 }  // namespace gc

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "gc/heap/pauses.h"
 
 namespace gc {
@@ -24,8 +22,8 @@ class CollectionPolicy {
   /// Returns false if the whole heap must be collected.
   bool collect_young(Mutator& mutator, std::string_view cause);
   void collect_whole(Mutator& mutator, std::string_view cause, Scope scope, size_t wanted_bytes);
-  /// Whether the heap, which cannot grow, has filled again after less than 1% of it was allocated.
-  bool was_futile(size_t wanted_bytes) const;
+  /// Whether the last collection freed under 1% of a heap that cannot grow.
+  bool was_futile(size_t used_before) const;
 
   HeapContext& heap_;
   Collector& collector_;
@@ -34,8 +32,7 @@ class CollectionPolicy {
   size_t stress_interval_;
   std::atomic<size_t> stressed_allocations_{0};
   bool limits_overhead_;
-  std::optional<size_t> used_after_whole_;  ///< If the last collection was of the whole heap.
-  unsigned futile_collections_ = 0;         ///< In a row.
+  unsigned futile_collections_ = 0;  ///< In a row.
 };
 
 }  // namespace gc

@@ -40,6 +40,7 @@ class Host {
   virtual void resume_mutators() = 0;
 
   /// Shows each slot that keeps its object alive, once. A collection may ask more than once.
+  /// Objects are on the move meanwhile, so the host must not read any.
   virtual void visit_roots(RootVisitor& visitor) = 0;
 
   /// Shows each slot that follows its object but does not keep it alive. The visitor nulls those whose object is dead,

@@ -13,6 +13,7 @@ using Address = std::byte*;
 enum class Ref : uint32_t { null = 0 };
 
 constexpr size_t kWordBytes = 8;
+constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kPageBytes = 4096;
 
 constexpr size_t align_up(size_t bytes, size_t alignment = kWordBytes) {

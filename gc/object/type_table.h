@@ -34,7 +34,7 @@ struct alignas(32) Type {
 };
 
 /// Looks types up in a loop. Neighbouring objects are often of one type, and the processor, guessing so, can start on
-/// an object's slots before its header has arrived. That halves the time for a linked list.
+/// an object's slots before its header has arrived. A linked list gains the most.
 class TypeCache {
  public:
   explicit TypeCache(Type* entries) : entries_(entries), last_(entries) {}

@@ -40,7 +40,7 @@ size_t FreeListSpace::cell_bytes(const Span& span) {
 Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
   std::unique_lock lock(mutex_);
   if (bytes > kLargestCellBytes) {
-    Span* span = new_span(align_up(bytes, kPageBytes), kLargeClass);
+    Span* span = new_span(least_span_bytes(bytes), kLargeClass);
     if (span == nullptr) return nullptr;
     used_bytes_ += cell_bytes(*span);
     return memory_of(*span).begin;
@@ -87,7 +87,7 @@ FreeListSpace::Span* FreeListSpace::span_to_sweep(size_t size_class) {
   if (unswept.empty()) {
     size_t cell = cell_bytes_of(size_class);
     Span* span = new_span(span_bytes_for(cell), size_class);
-    return span != nullptr ? span : new_span(align_up(cell, kPageBytes), size_class);
+    return span != nullptr ? span : new_span(least_span_bytes(cell), size_class);
   }
   Span* span = unswept.back();
   unswept.pop_back();

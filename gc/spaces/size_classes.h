@@ -34,6 +34,11 @@ constexpr size_t span_bytes_for(size_t cell_bytes) {
   return bytes;
 }
 
+/// The least pages that an object of this size can be given.
+constexpr size_t least_span_bytes(size_t bytes) {
+  return align_up(bytes <= kLargestCellBytes ? cell_bytes_of(size_class_of(bytes)) : bytes, kPageBytes);
+}
+
 /// Class 0 is for an object too large for any cell, which gets pages of its own.
 constexpr size_t kLargeClass = 0;
 constexpr size_t kSizeClasses = size_class_of(kLargestCellBytes) + 1;

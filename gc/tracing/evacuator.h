@@ -46,7 +46,7 @@ class Evacuator final : public StackTracer<Ref*> {
     Destination destination = destination_;
     RefRange range = condemned();
     TypeCache types(heap_.types.entries());
-    stack.drain([](Ref* slot) { prefetch_object(*slot); },
+    stack.drain([](Ref* slot) { prefetch_object(*slot, kCacheLineBytes); },
                 [&](Ref* slot) __attribute__((always_inline)) {
                   Ref copy = evacuate(*slot, stack, range, types, destination);
                   *slot = copy;

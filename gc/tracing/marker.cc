@@ -17,7 +17,7 @@ void Marker::mark_from_stack() {
   TypeCache types(heap_.types.entries());
   auto prefetch = [marks](Ref object) {
     marks.prefetch(object);
-    prefetch_object(object);
+    prefetch_object(object, kCacheLineBytes / 2 - 1);
   };
   stack.drain(prefetch, [&](Ref object) __attribute__((always_inline)) {
     if (marks.is_marked(object)) return;

@@ -97,11 +97,10 @@ class StackTracer : public Tracer {
   std::vector<std::span<Ref>> array_slices_;
 };
 
-/// Asks for an object's header and first fields, which may lie in two cache lines.
-[[gnu::always_inline]] inline void prefetch_object(Ref object) {
-  constexpr size_t kFirstFieldsEnd = 31;
+/// Asks for the cache lines of an object's first byte and of the byte at `offset`, since its size is not yet known.
+[[gnu::always_inline]] inline void prefetch_object(Ref object, size_t offset) {
   __builtin_prefetch(address_of(object));
-  __builtin_prefetch(address_of(object) + kFirstFieldsEnd);
+  __builtin_prefetch(address_of(object) + offset);
 }
 
 }  // namespace gc

@@ -71,11 +71,13 @@ class Thread : public Mutator {
   std::list<std::vector<Ref>>::iterator entry_;
 };
 
-/// Keeps every pause that it hears of.
+/// Keeps all that it hears.
 struct PauseRecorder : Listener {
   void on_pause(const Pause& pause) override { pauses.push_back(pause); }
+  void on_end(const RunEnd& run_end) override { end = run_end; }
 
   std::vector<Pause> pauses;
+  RunEnd end;
 };
 
 inline std::vector<std::string> collecting_configs() {
