@@ -78,7 +78,7 @@ void set(Handle array, int32_t index, Handle value) {
 
 Class& array_class_of(Handle component, std::span<const int32_t> lengths) {
   Class* type = &mirrored_class(non_null(component));
-  if (lengths.empty() || lengths.size() > kMaxDimensions) refuse("Wrong number of dimensions");
+  if (lengths.empty() || lengths.size() > kMaxDimensions) refuse();
   for (int32_t length : lengths) {
     if (length < 0) throw_new("java/lang/NegativeArraySizeException", std::to_string(length));
   }

@@ -6,7 +6,7 @@ import java.lang.ref.WeakReference;
 import java.util.*;
 
 public class ModulesAndLayers {
-    /** A class of version 49, whose static method run() returns the class constant `target`. */
+    /** A class of version 49, whose static initializer resolves `target`. */
     static byte[] classFile(String name, String target) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);
@@ -16,9 +16,9 @@ public class ModulesAndLayers {
             out.write(1); out.writeUTF(type.replace('.', '/')); out.write(7); out.writeShort(index);
             index += 2;
         }
-        for (String text : List.of("run", "()Ljava/lang/Object;", "Code")) { out.write(1); out.writeUTF(text); }
-        for (int word : new int[] {0x21, 2, 4, 0, 0, 1, 9, 7, 8, 1, 9, 0, 15, 1, 0, 0, 3}) out.writeShort(word);
-        out.write(new byte[] {0x12, 6, (byte) 0xb0, 0, 0, 0, 0, 0, 0});
+        for (String text : List.of("<clinit>", "()V", "Code")) { out.write(1); out.writeUTF(text); }
+        for (int word : new int[] {0x21, 2, 4, 0, 0, 1, 8, 7, 8, 1, 9, 0, 16, 1, 0, 0, 4}) out.writeShort(word);
+        out.write(new byte[] {0x12, 6, 0x57, (byte) 0xb1, 0, 0, 0, 0, 0, 0});
         return bytes.toByteArray();
     }
 
@@ -32,10 +32,10 @@ public class ModulesAndLayers {
 
         void attempt(String from, String target) throws Exception {
             try {
-                define(from + ".User" + made++, target).getMethod("run").invoke(null);
+                Class.forName(define(from + ".User" + made++, target).getName(), true, this);
                 System.out.println(from + " reaches " + target);
-            } catch (java.lang.reflect.InvocationTargetException e) {
-                System.out.println(from + " to " + target + ": " + e.getCause().getClass().getName());
+            } catch (LinkageError e) {
+                System.out.println(from + " to " + target + ": " + e.getClass().getName());
             }
         }
     }
