@@ -22,7 +22,8 @@ TEST(Bytecode, DecodesToTheGeneralForm) {
     EXPECT_EQ(std::tuple(decoded.code, decoded.next, decoded.operand, decoded.second),
               std::tuple(code, bytecode.size(), operand, second));
     EXPECT_EQ(instruction_length(bytecode, 1), instruction.size());
-    if (instruction.size() > 1) EXPECT_EQ(instruction_length(Bytes(bytecode).first(instruction.size()), 1), 0U);
+    if (instruction.size() == 1) return;
+    EXPECT_EQ(instruction_length(Bytes(bytecode).first(instruction.size()), 1), 0U);
   };
   expect(join(iconst_m1), sipush, -1);
   expect(join(bipush, 0x80), sipush, -128);
