@@ -10,6 +10,8 @@ namespace vm {
 /// The native methods of MethodHandle and VarHandle that take any descriptor (JVMS 2.9.3).
 Method* find_polymorphic_method(Class& type, std::string_view name);
 bool is_polymorphic(const Method& method);
+/// Whether these name one of those that is not primitive, so that its calls are linked to an Adapter.
+bool takes_appendix(std::string_view class_name, std::string_view method_name);
 
 /// The primitive methods. invokeBasic jumps to its receiver's target; the others to their last argument's.
 enum class HandlePrimitive : uint8_t { none, invoke_basic, link_to_exact, link_to_virtual };

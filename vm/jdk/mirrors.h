@@ -35,6 +35,9 @@ inline constinit JavaField<Loader*> kClassLoaderLoader{"java/lang/ClassLoader", 
 inline constinit JavaField<Handle> kClassLoaderParent{"java/lang/ClassLoader", "parent"};
 inline constinit JavaField<Module*> kModuleModule{"java/lang/Module", "vmModule"};
 
+/// The Marks that a method of the JDK has.
+uint8_t read_marks(const ClassFile& file, const MemberInfo& method);
+
 /// Fills in a mirror that has just been allocated.
 void fill_mirror(Handle mirror, Class& type, Handle protection_domain, Handle class_data);
 
@@ -46,11 +49,15 @@ void keep_alive(Handle owner, Handle object);
 
 /// Sets up the VM's side of a class loader from its object.
 void fill_loader(Loader& loader, Handle class_loader);
+/// Points the unnamed module's object at the loader that has been chosen for good.
+void attach_unnamed_module(Loader& loader);
 /// The loader's name and identity.
 std::string describe_class_loader(Handle class_loader);
 /// What must be locked while the loader loads or defines a class: itself, or null if it is parallel capable.
 Handle loading_lock(Handle class_loader);
 Handle call_load_class(Handle class_loader, std::string_view name);
+/// Lets a security manager refuse `from` the package of a class that it resolves.
+void check_package_access(Class& from, Class& target);
 /// Makes a class live as long as its loader.
 void add_to_class_loader(Handle class_loader, Handle mirror);
 

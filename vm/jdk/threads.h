@@ -15,6 +15,7 @@ inline Handle current_thread_object() { return Handle::at(&Thread::current().jav
 Thread* native_thread_of(Ref thread_object);
 
 ThreadStatus status_of(Ref thread_object);
+void set_status(Ref thread_object, ThreadStatus status);
 
 /// Shows Java that this thread is waiting, for as long as this lives.
 class StatusScope {

@@ -25,7 +25,13 @@ Handle new_stack_trace(std::span<const Activation> activations);
 /// A throwable whose constructor has not run, for when no Java code can.
 Handle new_bare_throwable(Class& type, Handle message);
 Handle message_of(Handle throwable);
-/// Null if it has none.
-Handle cause_of(Handle throwable);
+void init_cause(Handle throwable, Handle cause);
+
+/// Gives a throwable room for a short stack trace, which fill_reserved_trace() records without allocating.
+void reserve_trace(Handle throwable);
+void fill_reserved_trace(Handle throwable);
+
+/// An ExceptionInInitializerError that describes why a class's initialiser failed, and keeps nothing else alive.
+Handle describe_initializer_failure(Handle thrown);
 
 }  // namespace vm

@@ -32,6 +32,7 @@ class ConstantPool {
   T* resolved(uint16_t index) const {
     return static_cast<T*>(resolved_[index].load(std::memory_order_acquire));
   }
+  Ref* resolved_object(uint16_t index) const;
   const Adapter* resolved_adapter(uint16_t index, const Method* method = nullptr, uint32_t bci = 0) const;
 
  private:

@@ -11,6 +11,7 @@ struct DefinitionOptions {
   bool weak = false;
   Class* nest_host = nullptr;  ///< For a hidden class that joins a nest.
   Handle class_data{};
+  bool may_exist = false;  ///< Whether to return a class that another thread has defined first.
 };
 
 /// Derives a class from its class file (JVMS 5.3.5). Leaves a handle to its mirror in the caller's scope.

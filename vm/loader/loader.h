@@ -29,6 +29,8 @@ class Loader {
 
   /// A class that this loader has defined, or has been seen to return. Never collects.
   Class* find_loaded(std::string_view name);
+  /// The same, for a caller that holds loader_mutex().
+  Class* find_loaded_locked(std::string_view name) const;
   /// Loads a class or array class by its internal name. For a missing class, the boot loader returns null and the
   /// others throw ClassNotFoundException.
   Class* load_or_null(std::string_view name);
@@ -39,6 +41,7 @@ class Loader {
   /// Notes that this loader answers `type`'s name with `type`. Throws LinkageError if that breaks a constraint, or
   /// if the name is being defined a second time.
   Class& record(Class& type, bool defining);
+  [[noreturn]] void throw_duplicate(Class& known) const;
 
   /// Finds the package, or adds it to the unnamed module. Needs loader_mutex().
   Package& package(std::string_view name);
@@ -55,10 +58,16 @@ class Loader {
   Loader() = default;
 
   Class* load_array(std::string_view name);
+  Class* load_from_boot_path(std::string_view name);
   Class* ask_class_loader(std::string_view name);
 
   std::unordered_map<std::string_view, Class*> classes_;
 };
+
+inline std::string_view package_name_of(std::string_view class_name) {
+  size_t slash = class_name.rfind('/');
+  return class_name.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
 
 /// Named from the start, although Java defines it only later.
 Module& java_base();

@@ -23,6 +23,8 @@ Handle new_throwable(std::string_view class_name, std::string_view message = {},
 [[noreturn]] void throw_stack_overflow();
 [[noreturn]] void throw_out_of_memory(std::string_view message);
 
+/// Throws one of the errors that were made in advance.
+[[noreturn]] void throw_heap_full();
 /// Makes the errors that are thrown when the heap has no room for a new one.
 void reserve_out_of_memory_errors();
 

@@ -25,6 +25,7 @@ struct Options {
   std::map<std::string, std::string> properties;  ///< Those of -D, of the module options, and the VM's own.
   std::filesystem::path java_home;
   std::vector<std::filesystem::path> boot_class_path;  ///< -Xbootclasspath/a:
+  std::map<std::string, std::vector<std::filesystem::path>, std::less<>> module_patches;
   size_t stack_bytes = 1 << 20;
   size_t metaspace_bytes = 21 << 20;
   size_t max_metaspace_bytes = SIZE_MAX;

@@ -24,5 +24,6 @@ void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor);
 
 /// Lines like "\tat Main.run(Main.java:3)". Runs no Java code.
 std::string describe_stack(const Thread& thread);
+std::optional<std::string_view> source_file_of(const Class& type);
 
 }  // namespace vm

@@ -44,6 +44,9 @@ struct LocalFrame {
 /// The VM's mutexes are taken by running threads, briefly, and never held across anything that may collect.
 class Thread {
  public:
+  /// What the VM and native methods may use of the native stack below the last entry to Java code.
+  static constexpr size_t kNativeStackReserve = 96 << 10;
+
   /// Makes the calling native thread a running Java thread with no java.lang.Thread yet.
   explicit Thread(size_t stack_bytes);
   /// The thread must be the caller, and running.
@@ -57,6 +60,8 @@ class Thread {
   void request_poll() { stack_limit.store(nullptr); }
   /// Waits out a pause or a suspension, and throws what Thread.stop() sent.
   void poll();
+  /// No frame reaches past this. The few slots beyond it are scratch space for calls.
+  Slot* stack_end() const { return stack.end() - kScratchSlots; }
   /// Whether so little of the native stack is left that Java code must not be entered again.
   bool is_native_stack_low() const { return __builtin_frame_address(0) < native_stack_limit_; }
 
@@ -64,7 +69,7 @@ class Thread {
 
   gc::Mutator mutator;
 
-  /// A call whose frame would pass this takes the slow path: `stack.end()`, or null when a poll is wanted.
+  /// A call whose frame would pass this takes the slow path: stack_end(), or null when a poll is wanted.
   std::atomic<Slot*> stack_limit;
   /// The newest Java frame and where it stopped. Valid whenever the thread is outside the interpreter's handlers.
   Slot* top_frame = nullptr;
@@ -85,6 +90,8 @@ class Thread {
   bool daemon = false;
   size_t blocked_count = 0;  ///< How often its status has become blocked.
   size_t waited_count = 0;   ///< How often it has begun to wait, park or sleep.
+  uint32_t spin_limit = 0;  ///< How long it last paid to spin for a lock.
+  uint64_t hash_seed = 0;
 
   Parker permit;  ///< For LockSupport.park().
   Parker wakeup;  ///< For monitors, sleep and suspension.
@@ -97,6 +104,8 @@ class Thread {
   const pthread_t native_thread = pthread_self();
 
  private:
+  static constexpr size_t kScratchSlots = 16;
+
   [[gnu::tls_model("initial-exec")]] static constinit thread_local Thread* current_;
 
   const void* native_stack_limit_;

@@ -1,0 +1,334 @@
+#pragma once
+
+#include <algorithm>
+
+#include "vm/interpreter/arithmetic.h"
+#include "vm/interpreter/slow_paths.h"
+#include "vm/jdk/method_handles.h"
+#include "vm/runtime/monitors.h"
+
+// What each instruction does. An instruction that falls through ends by calling `next`. That is usually dispatch(), but
+// it may be the following instruction's own code, which makes a superinstruction of any pair.
+
+#define HANDLER [[gnu::always_inline]] VM_HANDLER_ABI inline void
+#define COLD_HANDLER [[gnu::noinline]] VM_HANDLER_ABI inline void
+/// Defines execute() for the opcodes that meet a condition.
+#define INSTRUCTION(condition)                            \
+  template <Opcode opcode, class Barrier, Handler next>   \
+    requires(condition)                                   \
+  HANDLER execute(Instruction* ip, Slot* fp, Thread* thread)
+#define GO(handler, instruction) [[clang::musttail]] return (handler)(instruction, fp, thread)
+#define NEXT() GO(next, ip->plus(size_of(opcode)))
+
+namespace vm::handlers {
+
+/// The types of boolean[] and Object[], whose stores are special.
+inline gc::TypeId boolean_array_type;
+inline gc::TypeId object_array_type;
+
+HANDLER dispatch(Instruction* ip, Slot* fp, Thread* thread) { GO(ip->handler.load(std::memory_order_acquire), ip); }
+
+COLD_HANDLER unwind(Instruction* /*ip*/, Slot* fp, Thread* thread) {
+  Instruction* handler = slow::unwind(*thread);
+  if (handler == nullptr) return;
+  fp = thread->top_frame;
+  GO(dispatch, handler);
+}
+
+template <Opcode opcode, slow::Path path>
+COLD_HANDLER slowly(Instruction* ip, Slot* fp, Thread* thread) {
+  slow::Resumption resumption = slow::take(path, opcode, ip, fp, thread);
+  if (resumption.ip == nullptr) GO(unwind, ip);
+  GO(resumption.handler, resumption.ip);
+}
+
+template <Opcode opcode>
+constexpr Handler fail = slowly<opcode, slow::fail>;
+
+// Values.
+
+INSTRUCTION(opcode.is(Op::move, Op::load_root)) {
+  if constexpr (opcode.op == Op::move) fp[ip->a] = fp[ip->b];
+  if constexpr (opcode.op == Op::constant) fp[ip->a] = Slot::of(int64_t{ip->c});
+  if constexpr (opcode.op == Op::wide_constant) fp[ip->a] = Slot::of(ip->as<WideInstruction>().w);
+  if constexpr (opcode.op == Op::load_root) fp[ip->a] = Slot::of(gc::load(*ip->as<WideInstruction>().pointer<Ref>()));
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::add, Op::compare_nan_greater)) {
+  using T = CppType<opcode.type>;
+  T x = fp[ip->b].as<T>();
+  T y = opcode.form == Form::immediate ? static_cast<T>(ip->c) : fp[static_cast<uint32_t>(ip->c)].as<T>();
+  if constexpr (opcode.is(Op::divide, Op::remainder) && std::is_integral_v<T>) {
+    if (y == 0) [[unlikely]] GO(fail<opcode>, ip);
+  }
+  if constexpr (opcode.op >= Op::compare) {
+    fp[ip->a] = Slot::of(three_way<opcode.op>(x, y));
+  } else {
+    fp[ip->a] = Slot::of(calculate<opcode.op>(x, y));
+  }
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::negate, Op::to_f64)) {
+  auto value = fp[ip->b].as<CppType<opcode.type>>();
+  if constexpr (opcode.op == Op::negate) {
+    fp[ip->a] = Slot::of(-wrapping(value));
+  } else {
+    constexpr Type kTarget{static_cast<int>(opcode.op) - static_cast<int>(Op::negate)};
+    fp[ip->a] = Slot::of(convert<CppType<kTarget>>(value));
+  }
+  NEXT();
+}
+
+// Control flow.
+
+INSTRUCTION(opcode.is_branch()) {
+  using T = CppType<opcode.type>;
+  T y = opcode.form == Form::immediate ? static_cast<int16_t>(ip->b) : fp[ip->b].as<T>();
+  if (holds(opcode.op, fp[ip->a].as<T>(), y)) GO(dispatch, ip->plus(ip->c));
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::guard) {
+  Ref object = fp[ip->a].ref();
+  if (object == Ref::null || gc::type_of(object) != ip->as<WideInstruction>().w) [[unlikely]] {
+    GO(dispatch, ip->plus(ip->c));
+  }
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::jump) { GO(dispatch, ip->plus(ip->c)); }
+
+INSTRUCTION(opcode.is_switch()) {
+  const auto* fallback = reinterpret_cast<const SwitchEntry*>(ip + 1);
+  std::span cases(fallback + 1, static_cast<uint32_t>(ip->c));
+  auto key = fp[ip->a].as<int32_t>();
+  size_t index = opcode.op == Op::table_switch
+                     ? wrapping(key) - wrapping(cases[0].key)
+                     : std::ranges::lower_bound(cases, key, {}, &SwitchEntry::key) - cases.begin();
+  if (index < cases.size() && cases[index].key == key) GO(dispatch, ip->plus(cases[index].distance));
+  GO(dispatch, ip->plus(fallback->distance));
+}
+
+INSTRUCTION(opcode.op == Op::throw_exception) {
+  if (fp[ip->b].ref() == Ref::null) [[unlikely]] GO(fail<opcode>, ip);
+  thread->exception = fp[ip->b].ref();
+  thread->top_frame = fp;
+  thread->top_instruction = ip;
+  GO(unwind, ip);
+}
+
+// Fields and arrays. On x86-64 an acquiring load and a releasing store are plain moves, so only a volatile store differs.
+
+template <Type type>
+[[gnu::always_inline]] inline Slot read(Thread* thread, CppType<type>& place) {
+  if constexpr (type == Type::referent) return Slot::of(thread->mutator.load_weak(place));
+  if constexpr (type == Type::ref) return Slot::of(gc::load(place));
+  return Slot::of(std::atomic_ref(place).load(std::memory_order_acquire));
+}
+
+template <class Barrier, class T>
+[[gnu::always_inline]] inline void write(Thread* thread, Ref object, T& place, T value) {
+  if constexpr (std::is_same_v<T, Ref>) {
+    Barrier::store(thread->mutator, object, place, value);
+  } else {
+    std::atomic_ref(place).store(value, std::memory_order_release);
+  }
+}
+
+INSTRUCTION(opcode.is(Op::get_field, Op::put_field)) {
+  using T = CppType<opcode.type>;
+  Ref object = fp[ip->b].ref();
+  if (object == Ref::null) [[unlikely]] GO(fail<Opcode{Op::null_check}>, ip);
+  T& field = gc::field<T>(object, static_cast<uint32_t>(ip->c));
+  if constexpr (opcode.op == Op::get_field) {
+    fp[ip->a] = read<opcode.type>(thread, field);
+  } else {
+    write<Barrier>(thread, object, field, fp[ip->a].as<T>());
+    if constexpr (opcode.form == Form::fenced) std::atomic_thread_fence(std::memory_order_seq_cst);
+  }
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::load_element, Op::store_element)) {
+  using T = CppType<opcode.type>;
+  Ref array = fp[ip->b].ref();
+  auto index = fp[static_cast<uint32_t>(ip->c)].as<uint32_t>();
+  if (array == Ref::null || index >= gc::length_of(array)) [[unlikely]] GO(fail<Opcode{Op::load_element}>, ip);
+  T& element = gc::elements_of<T>(array)[index];
+  if constexpr (opcode.op == Op::load_element) {
+    fp[ip->a] = read<opcode.type>(thread, element);
+  } else {
+    T value = fp[ip->a].as<T>();
+    if constexpr (opcode.type == Type::i8) value &= gc::type_of(array) == boolean_array_type ? 1 : -1;
+    if constexpr (opcode.type == Type::ref) {
+      bool fits = value == Ref::null || gc::type_of(array) == object_array_type ||
+                  class_of(value).is_subtype_of(*class_of(array).component);
+      if (!fits) [[unlikely]] GO(fail<opcode>, ip);
+    }
+    write<Barrier>(thread, array, element, value);
+  }
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::array_length, Op::null_check)) {
+  Ref object = fp[ip->b].ref();
+  if (object == Ref::null) [[unlikely]] GO(fail<Opcode{Op::null_check}>, ip);
+  if constexpr (opcode.op == Op::array_length) fp[ip->a] = Slot::of(gc::length_of(object));
+  NEXT();
+}
+
+// Objects.
+
+inline bool passes_type_test(Instruction* ip, Ref object) {
+  return gc::type_of(object) == static_cast<gc::TypeId>(ip->c) ||
+         class_of(object).is_subtype_of(*ip->as<WideInstruction>().pointer<Class>());
+}
+
+INSTRUCTION(opcode.op == Op::check_cast) {
+  Ref object = fp[ip->b].ref();
+  if (object != Ref::null && !passes_type_test(ip, object)) [[unlikely]] GO(fail<opcode>, ip);
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::instance_of) {
+  Ref object = fp[ip->b].ref();
+  fp[ip->a] = Slot::of(object != Ref::null && passes_type_test(ip, object));
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::new_instance, Op::new_multi_array)) {
+  Ref object = Ref::null;
+  if constexpr (opcode.op == Op::new_instance) {
+    object = thread->mutator.try_allocate(ip->c, ip->as<WideInstruction>().w);
+  } else if constexpr (opcode.op == Op::new_array) {
+    constexpr unsigned kShift = std::countr_zero(sizeof(CppType<opcode.type>));
+    auto length = fp[ip->b].as<int32_t>();
+    if (length >= 0) object = thread->mutator.try_allocate_array(ip->c, length, kShift);
+  }
+  if (object == Ref::null) [[unlikely]] GO((slowly<opcode, slow::allocate>), ip);
+  fp[ip->a] = Slot::of(object);
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::construct) {
+  if (class_of(fp[ip->b].ref()).has_finalizer) [[unlikely]] GO((slowly<opcode, slow::finish_construction>), ip);
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::lock, Op::unlock)) {
+  Ref object = fp[ip->b].ref();
+  bool done = object != Ref::null && (opcode.op == Op::lock ? try_lock(*thread, object) : try_unlock(*thread, object));
+  if (!done) [[unlikely]] GO((slowly<opcode, slow::synchronize>), ip);
+  NEXT();
+}
+
+// Calls.
+
+/// One comparison covers stack overflow, a wanted poll, and code that is unlinked or has been replaced.
+inline bool can_enter(const Code* code, const Slot* frame, const Thread* thread) {
+  return reinterpret_cast<uintptr_t>(frame) + code->frame_bytes.load(std::memory_order_relaxed) <=
+         reinterpret_cast<uintptr_t>(thread->stack_limit.load(std::memory_order_relaxed));
+}
+
+/// The target may overlap the sources, but lies above them.
+template <Form form>
+[[gnu::always_inline]] inline void copy_arguments(const CallInstruction& call, const Slot* fp, Slot* target) {
+  if constexpr (form == Form::many_arguments) {
+    for (size_t left = call.argument_list[0]; left > 0; --left) target[left - 1] = fp[call.argument_list[left]];
+  } else {
+    for (size_t left = form == Form::two_arguments ? 2 : 4; left > 0; --left) {
+      target[left - 1] = fp[call.arguments[left - 1]];
+    }
+  }
+}
+
+INSTRUCTION(opcode.is(Op::call_static, Op::call_virtual)) {
+  auto& call = ip->as<CallInstruction>();
+  Code* code = call.code.load(std::memory_order_acquire);
+  if constexpr (opcode.op != Op::call_static) {
+    Ref receiver = fp[call.receiver(opcode.form)].ref();
+    if (receiver == Ref::null) [[unlikely]] GO(fail<Opcode{Op::throw_exception}>, ip);
+    if (opcode.op == Op::call_virtual && gc::type_of(receiver) != static_cast<gc::TypeId>(call.c)) {
+      code = call.method->selections.find(gc::type_of(receiver));
+      if (code == nullptr) [[unlikely]] GO((slowly<opcode, slow::prepare_call>), ip);
+    }
+  }
+  Slot* callee = fp + call.b;
+  if (!can_enter(code, callee, thread)) [[unlikely]] GO((slowly<opcode, slow::prepare_call>), ip);
+  copy_arguments<opcode.form>(call, fp, callee);
+  Frame::of(callee) = {fp, ip, code};
+  fp = callee;
+  GO(dispatch, code->entry());
+}
+
+HANDLER return_to_caller(Instruction* ip, Slot* fp, Thread* thread) {
+  Slot result = fp[ip->b];
+  Instruction* call = Frame::of(fp).call;
+  fp = Frame::of(fp).caller;
+  fp[call->a] = result;
+  GO(dispatch, call->plus(sizeof(CallInstruction)));
+}
+
+INSTRUCTION(opcode.op == Op::return_value) { GO(return_to_caller, ip); }
+
+/// If the intrinsic declines, this goes c bytes on, to an ordinary call.
+INSTRUCTION(opcode.op == Op::call_intrinsic) {
+  auto& call = ip->as<CallInstruction>();
+  Slot* arguments = fp + call.b;
+  copy_arguments<opcode.form>(call, fp, arguments);
+  if (!call.intrinsic(*thread, arguments, fp[call.a])) [[unlikely]] GO(dispatch, ip->plus(ip->c));
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::try_intrinsic) {
+  if (reinterpret_cast<Intrinsic>(ip->as<WideInstruction>().w)(*thread, fp, fp[0])) GO(return_to_caller, ip);
+  NEXT();
+}
+
+INSTRUCTION(opcode.op == Op::call_native) { GO((slowly<opcode, slow::run_native>), ip); }
+
+/// The target takes over this frame, in which its arguments lie already. b is the last of them.
+INSTRUCTION(opcode.op == Op::jump_to_handle) {
+  auto primitive = static_cast<HandlePrimitive>(ip->c);
+  Code* code = nullptr;
+  if (primitive == HandlePrimitive::invoke_basic) {
+    code = method_handle_target(fp[0].ref())->code.load(std::memory_order_acquire);
+  } else if (Method* target = member_name_target(fp[ip->b].ref()); target->is(kStatic) || fp[0].ref() != Ref::null) {
+    code = primitive == HandlePrimitive::link_to_exact ? target->code.load(std::memory_order_acquire)
+                                                       : target->selections.find(gc::type_of(fp[0].ref()));
+  }
+  if (code == nullptr || !can_enter(code, fp, thread)) [[unlikely]] GO((slowly<opcode, slow::prepare_handle_jump>), ip);
+  Frame::of(fp).code = code;
+  GO(dispatch, code->entry());
+}
+
+INSTRUCTION(opcode.op == Op::leave_interpreter) {
+  thread->top_frame = fp;
+  thread->top_instruction = ip;
+}
+
+// Safepoints, profiling and linking. Threads race on the counters, which only need to be about right.
+
+INSTRUCTION(opcode.is(Op::poll, Op::count_loop)) {
+  if (opcode.op != Op::count_call && thread->stack_limit.load(std::memory_order_relaxed) == nullptr) [[unlikely]] {
+    GO((slowly<opcode, slow::poll>), ip);
+  }
+  if (opcode.op != Op::poll && --ip->c < 0) [[unlikely]] GO((slowly<opcode, slow::optimize_hot_method>), ip);
+  NEXT();
+}
+
+/// A majority vote: c is the leading type and a its lead.
+INSTRUCTION(opcode.op == Op::profile) {
+  if (Ref object = fp[ip->b].ref(); object != Ref::null) {
+    auto type = static_cast<int32_t>(gc::type_of(object));
+    if (ip->a == 0) ip->c = type;
+    ip->a += ip->c == type ? 1 : -1;
+  }
+  NEXT();
+}
+
+INSTRUCTION(opcode.is(Op::link, Op::link_root)) { GO((slowly<opcode, slow::link>), ip); }
+
+}  // namespace vm::handlers

@@ -1,0 +1,188 @@
+#include "vm/interpreter/slow_paths.h"
+
+#include <fmt/format.h>
+
+#include "vm/interpreter/binding.h"
+#include "vm/interpreter/tiers.h"
+#include "vm/jdk/method_handles.h"
+#include "vm/jdk/references.h"
+#include "vm/jni/native_call.h"
+#include "vm/loader/access.h"
+#include "vm/loader/constant_pool.h"
+#include "vm/loader/members.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/objects.h"
+
+namespace vm::slow {
+namespace {
+
+Resumption at(Instruction* ip) { return {ip, ip->handler.load(std::memory_order_acquire)}; }
+Resumption after(Opcode opcode, Instruction* ip) { return at(ip->plus(size_of(opcode))); }
+
+Use use_at(const Instruction* ip, Slot* fp) {
+  const Code& code = *Frame::of(fp).code;
+  const Site& site = code.site_of(ip);
+  const Scope& scope = code.scopes[site.scope];
+  return {*scope.method, site.bci, decode(scope.bytecode, site.bci)};
+}
+
+[[noreturn]] void throw_class_cast(Class& from, Class& target) {
+  throw_new("java/lang/ClassCastException", fmt::format("class {} cannot be cast to class {} ({})", from.java_name(),
+                                                        target.java_name(), describe_origins(from, target)));
+}
+
+Handle allocate_multi_array(Instruction* ip, Slot* fp) {
+  Use use = use_at(ip, fp);
+  Class& type = use.method.holder->constants->resolve_class(use.decoded.operand);
+  std::vector<int32_t> lengths;
+  for (const Slot& length : std::span(fp + ip->b, ip->c)) lengths.push_back(length.as<int32_t>());
+  return new_multi_array(type, lengths);
+}
+
+/// The code that a call of `method` runs on `receiver`, which is null for a call that does not select.
+Code& find_target(Method& method, Handle receiver, const Slot* frame) {
+  Thread& thread = Thread::current();
+  thread.poll();
+  Code& code = code_for(receiver ? select_method(receiver.type(), method) : method);
+  if (receiver) remember_selection(method, *receiver, code);
+  if (frame + code.registers > thread.stack_end()) throw_stack_overflow();
+  return code;
+}
+
+/// Whether a loop's new code expects references only where the old code has them. It may have dropped a path.
+bool can_replace(const Code& old_code, const Instruction* old_loop, const Code& new_code, const Instruction* new_loop) {
+  auto held = old_code.map_of(old_code.site_of(old_loop));
+  auto expected = new_code.map_of(new_code.site_of(new_loop));
+  for (size_t word = 0; word < expected.size(); ++word) {
+    if ((expected[word] & ~(word < held.size() ? held[word] : 0)) != 0) return false;
+  }
+  return true;
+}
+
+void write_operands(Instruction* ip, const Binding& binding) {
+  if (binding.opcode.is_call()) {
+    ip->as<CallInstruction>().method = binding.method;
+    return;
+  }
+  ip->c = binding.c;
+  if (size_of(binding.opcode) == sizeof(WideInstruction)) ip->as<WideInstruction>().w = binding.w;
+}
+
+}  // namespace
+
+Resumption take(Path path, Opcode opcode, Instruction* ip, Slot* fp, Thread* thread) {
+  thread->top_frame = fp;
+  thread->top_instruction = ip;
+  HandleScope scope;
+  try {
+    return path(opcode, ip, fp);
+  } catch (...) {
+    convert_exception();
+    return {};
+  }
+}
+
+Resumption fail(Opcode opcode, Instruction* ip, Slot* fp) {
+  switch (opcode.op) {
+    case Op::divide:
+    case Op::remainder:
+      throw_new("java/lang/ArithmeticException", "/ by zero");
+    case Op::load_element:
+      throw_index_out_of_bounds(fp[ip->c].as<int32_t>(), non_null(Handle::of(fp[ip->b].ref())).length());
+    case Op::store_element:
+      throw_new("java/lang/ArrayStoreException", class_of(fp[ip->a].ref()).java_name());
+    case Op::check_cast:
+      throw_class_cast(class_of(fp[ip->b].ref()), *ip->as<WideInstruction>().pointer<Class>());
+    default:
+      throw_null_pointer();
+  }
+}
+
+Resumption allocate(Opcode opcode, Instruction* ip, Slot* fp) {
+  Handle object;
+  if (opcode.op == Op::new_instance) {
+    object = allocate_instance(*class_by_type[ip->c]);
+  } else if (opcode.op == Op::new_array) {
+    object = new_array(*class_by_type[ip->c], fp[ip->b].as<int32_t>());
+  } else {
+    object = allocate_multi_array(ip, fp);
+  }
+  fp[ip->a] = Slot::of(*object);
+  return after(opcode, ip);
+}
+
+Resumption finish_construction(Opcode opcode, Instruction* ip, Slot* fp) {
+  register_finalizer(Handle::of(fp[ip->b].ref()));
+  return after(opcode, ip);
+}
+
+Resumption synchronize(Opcode opcode, Instruction* ip, Slot* fp) {
+  (opcode.op == Op::lock ? lock : unlock)(non_null(Handle::of(fp[ip->b].ref())));
+  return after(opcode, ip);
+}
+
+Resumption poll(Opcode opcode, Instruction* ip, Slot* /*fp*/) {
+  Thread::current().poll();
+  return after(opcode, ip);
+}
+
+Resumption prepare_call(Opcode opcode, Instruction* ip, Slot* fp) {
+  auto& call = ip->as<CallInstruction>();
+  Handle receiver = opcode.op == Op::call_virtual ? Handle::of(fp[call.receiver(opcode.form)].ref()) : Handle();
+  Code& code = find_target(*call.method, receiver, fp + call.b);
+  if (!receiver || gc::type_of(*receiver) == static_cast<gc::TypeId>(call.c)) call.code = &code;
+  return {ip, handler_of(opcode)};
+}
+
+Resumption prepare_handle_jump(Opcode /*opcode*/, Instruction* ip, Slot* fp) {
+  auto primitive = static_cast<HandlePrimitive>(ip->c);
+  Method& target = *(primitive == HandlePrimitive::invoke_basic ? method_handle_target(fp[0].ref())
+                                                                : member_name_target(fp[ip->b].ref()));
+  Handle receiver = target.is(kStatic) ? Handle() : non_null(Handle::of(fp[0].ref()));
+  bool selects = primitive == HandlePrimitive::link_to_virtual;
+  if (!selects && target.is(kAbstract)) throw_new("java/lang/AbstractMethodError", target.signature());
+  find_target(target, selects ? receiver : Handle(), fp);
+  return at(ip);
+}
+
+Resumption run_native(Opcode /*opcode*/, Instruction* ip, Slot* fp) {
+  fp[0] = call_native(Frame::of(fp).code->method(), fp);
+  return {ip, handler_of({Op::return_value})};
+}
+
+Resumption optimize_hot_method(Opcode opcode, Instruction* ip, Slot* fp) {
+  Code& baseline = *Frame::of(fp).code;
+  Code& optimized = optimize(baseline.method());
+  if (opcode.op == Op::count_call) return after(opcode, ip);
+  // Both translations keep the locals in the same registers, so the frame can change over in the middle of a loop.
+  Instruction* loop = optimized.find_landmark(Landmark::loop(baseline.site_of(ip).position));
+  if (loop == nullptr || !can_replace(baseline, ip, optimized, loop) ||
+      fp + optimized.registers > Thread::current().stack_end()) {
+    ip->c = UINT16_MAX;
+    return after(opcode, ip);
+  }
+  Frame::of(fp).code = &optimized;
+  return at(loop);
+}
+
+Resumption link(Opcode opcode, Instruction* ip, Slot* fp) {
+  Use use = use_at(ip, fp);
+  bool is_cast = use.decoded.code == Bytecode::checkcast;
+  if ((is_cast || use.decoded.code == Bytecode::instanceof) && fp[ip->b].ref() == Ref::null) {
+    return {ip, handler_of({is_cast ? Op::check_cast : Op::instance_of})};  // Testing null resolves nothing.
+  }
+  resolve(use);
+  Binding binding = bind(use).value();
+  if (opcode.op == Op::link_root) {
+    binding.opcode = {Op::load_root};
+    binding.w = reinterpret_cast<uint64_t>(binding.root);
+  }
+  if (binding.opcode.is_call()) binding.opcode.form = opcode.form;
+  write_operands(ip, binding);
+  Handler handler = handler_of(binding.opcode);
+  if (binding.is_final) ip->handler.store(handler, std::memory_order_release);
+  return {ip, handler};
+}
+
+}  // namespace vm::slow

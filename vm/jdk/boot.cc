@@ -1,0 +1,117 @@
+#include "vm/jdk/boot.h"
+
+#include <fmt/format.h>
+
+#include "vm/interpreter/instruction.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/signals.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/threads.h"
+#include "vm/jdk/throwables.h"
+#include "vm/jni/native_call.h"
+#include "vm/loader/definition.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/runtime.h"
+
+namespace vm {
+namespace {
+
+constexpr std::string_view kSystem = "java/lang/System";
+
+constinit JavaMethod kInitPhase1{kSystem, "initPhase1", "()V"};
+constinit JavaMethod kInitPhase2{kSystem, "initPhase2", "(ZZ)I"};
+constinit JavaMethod kInitPhase3{kSystem, "initPhase3", "()V"};
+constinit JavaMethod kRunShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
+
+void initialize_all(std::initializer_list<std::string_view> names) {
+  for (std::string_view name : names) initialize(Loader::boot().load(name));
+}
+
+void describe_machine() {
+  Class& constants = Loader::boot().load("jdk/internal/misc/UnsafeConstants");
+  initialize(constants);
+  auto set = [&]<class T>(std::string_view name, T value) {
+    constants.mirror().field<T>(constants.find_field(name)->offset) = value;
+  };
+  set("ADDRESS_SIZE0", int32_t{sizeof(void*)});
+  set("PAGE_SIZE", int32_t{getpagesize()});
+  set("UNALIGNED_ACCESS", true);
+}
+
+/// The order is the one that the class library expects of HotSpot.
+bool start_class_library() {
+  HandleScope scope;
+  open_jdk_library("java");
+  define_first_classes();
+  select_handlers(runtime().heap.barrier_kind());
+  Loader::boot().load("java/lang/invoke/VarHandle");  // Translation, which loads nothing, asks for its methods.
+  initialize_all({"java/lang/String", kSystem, "java/lang/Class"});
+  create_main_thread();
+  initialize_all({"java/lang/Module"});
+  describe_machine();
+  initialize_all({"java/lang/reflect/Method", "java/lang/ref/Finalizer"});
+  kInitPhase1.call();
+  reserve_out_of_memory_errors();
+  // These are thrown where there may be too little stack or heap to initialise them.
+  initialize_all({"java/lang/NullPointerException", "java/lang/ClassCastException", "java/lang/ArrayStoreException",
+                  "java/lang/ArithmeticException", "java/lang/IllegalMonitorStateException"});
+  start_signal_dispatcher();
+  // Threads that raced to initialise these would deadlock.
+  initialize_all({"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
+  if (kInitPhase2.call<int32_t>(/*print_to_stderr=*/false, /*print_stack_trace=*/false) != 0) return false;
+  modules_are_ready = true;
+  kInitPhase3.call();
+  return true;
+}
+
+void report_failure(Handle exception) {
+  Handle message = message_of(exception);
+  fmt::print(stderr, "Error occurred during initialization of VM\n{}{}\n", exception.type().java_name(),
+             message ? ": " + to_utf8(message) : "");
+}
+
+bool finish_heap() {
+  try {
+    runtime().heap.finish(Thread::current().mutator);
+    return true;
+  } catch (const gc::InputError& error) {
+    fmt::print(stderr, "gclab: {}\n", error.what());
+    return false;
+  }
+}
+
+}  // namespace
+
+bool boot(const std::vector<std::string>& arguments) {
+  try {
+    Runtime::create(Options::parse(arguments));
+    new Thread(runtime().options.stack_bytes);
+    return start_class_library();
+  } catch (const JavaException&) {
+    report_failure(take_exception());
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "gclab: {}\n", error.what());
+  }
+  return false;
+}
+
+bool shut_down() {
+  await_other_threads();
+  try {
+    kRunShutdownHooks.call();
+  } catch (const JavaException&) {
+    take_exception();  // As on HotSpot, nothing is left to report it to.
+  }
+  bool finished = finish_heap();
+  detach_current_thread();
+  return finished;
+}
+
+/// Other threads are still running, so no static destructor may.
+void halt(int status) {
+  bool finished = finish_heap();
+  std::fflush(nullptr);
+  std::_Exit(finished || status != 0 ? status : 1);
+}
+
+}  // namespace vm

@@ -1,0 +1,218 @@
+#include "vm/jdk/threads.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <thread>
+
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/runtime.h"
+
+// How threads begin and end.
+
+namespace vm {
+namespace {
+
+constexpr std::string_view kThread = "java/lang/Thread";
+constexpr std::string_view kGroup = "java/lang/ThreadGroup";
+constexpr int32_t kNormalPriority = 5;
+constexpr int64_t kMinStackBytes = 64 << 10;
+constexpr int64_t kMaxStackBytes = 1 << 30;
+
+constinit JavaField<Thread*> kNativeThread{kThread, "eetop"};
+constinit JavaField<ThreadStatus> kStatus{kThread, "threadStatus"};
+constinit JavaField<int32_t> kPriority{kThread, "priority"};
+constinit JavaField<bool> kDaemon{kThread, "daemon"};
+constinit JavaField<bool> kInterrupted{kThread, "interrupted"};
+constinit JavaField<int64_t> kStackSize{kThread, "stackSize"};
+constinit JavaField<Handle> kName{kThread, "name"};
+constinit JavaMethod kNamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit JavaMethod kUnnamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit JavaMethod kRun{kThread, "run", "()V"};
+constinit JavaMethod kExit{kThread, "exit", "()V"};
+constinit JavaMethod kDispatchUncaught{kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
+constinit JavaMethod kSystemGroup{kGroup, "<init>", "()V"};
+constinit JavaMethod kChildGroup{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit JavaMethod kAddToGroup{kGroup, "add", "(Ljava/lang/Thread;)V"};
+
+Ref* system_group;
+Ref* main_group;
+Parker& user_thread_ended = *new Parker;
+
+/// Makes this thread the one that a java.lang.Thread stands for.
+void adopt(Handle object) {
+  Thread& thread = Thread::current();
+  std::lock_guard lock(runtime().threads_mutex);
+  thread.java_thread = *object;
+  thread.daemon = kDaemon.get(object);
+  kNativeThread.set(object, &thread);
+}
+
+/// A Thread's constructor copies from the current thread, which here is the very one being made.
+void construct_current_thread(std::string_view name, Handle group, bool daemon) {
+  initialize(*kThreadClass);
+  Handle object = allocate_instance(*kThreadClass);
+  kPriority.set(object, kNormalPriority);
+  kDaemon.set(object, daemon);
+  adopt(object);
+  if (name.empty()) {
+    kUnnamedThread.call(object, group, Handle());
+  } else {
+    kNamedThread.call(object, group, new_string(name));
+  }
+  kDaemon.set(object, daemon);
+  set_status(*object, ThreadStatus::runnable);
+}
+
+/// Runs `step`, and returns what it throws.
+template <class Step>
+Handle attempt(Step step) {
+  try {
+    step();
+  } catch (...) {
+    convert_exception();
+  }
+  return take_exception();
+}
+
+void end_in_java(Handle object) {
+  if (Handle uncaught = take_exception()) {
+    if (Handle nested = attempt([&] { kDispatchUncaught.call(object, uncaught); })) {
+      fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                 nested.type().java_name(), to_utf8(kName.get(object)));
+    }
+  }
+  attempt([&] { kExit.call(object); });
+  Thread& thread = Thread::current();
+  while (!thread.locks.empty()) unlock(Handle::of(thread.locks.back().object));
+  Synchronized joining(object);
+  set_status(*object, ThreadStatus::terminated);
+  {
+    std::lock_guard lock(runtime().threads_mutex);
+    kNativeThread.set(object, nullptr);
+  }
+  notify(object, /*all=*/true);
+}
+
+struct Launch {
+  size_t stack_bytes;
+  Handle object;  ///< The starting thread's handle, which it keeps until `started` is set.
+  std::function<void()> body;
+  std::promise<bool> started;
+};
+
+void* run_thread(void* argument) {
+  std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
+  Thread* thread = nullptr;
+  try {
+    thread = new Thread(launch->stack_bytes);
+  } catch (const std::bad_alloc&) {
+    launch->started.set_value(false);
+    return nullptr;
+  }
+  adopt(launch->object);
+  set_status(*launch->object, ThreadStatus::runnable);
+  pthread_setname_np(pthread_self(), to_utf8(kName.get(launch->object)).substr(0, 15).c_str());
+  launch->started.set_value(true);
+  thread->exception = *attempt(launch->body);
+  detach_current_thread();
+  return nullptr;
+}
+
+void start_thread(Handle object, std::function<void()> body) {
+  int64_t wanted = kStackSize.get(object);
+  size_t stack_bytes = wanted > 0 ? std::clamp(wanted, kMinStackBytes, kMaxStackBytes) : runtime().options.stack_bytes;
+  auto* launch = new Launch{stack_bytes, object, std::move(body), {}};
+  std::future<bool> started = launch->started.get_future();
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, stack_bytes + 2 * Thread::kNativeStackReserve);
+  pthread_t id{};
+  bool running = pthread_create(&id, &attributes, run_thread, launch) == 0;
+  pthread_attr_destroy(&attributes);
+  if (running) {
+    gc::SafeRegion safe(Thread::current().mutator);
+    running = started.get();
+  } else {
+    delete launch;
+  }
+  if (!running) {
+    throw_out_of_memory("unable to create native thread: possibly out of memory or process/resource limits reached");
+  }
+}
+
+}  // namespace
+
+Thread* native_thread_of(Ref thread_object) { return kNativeThread.in(thread_object); }
+
+ThreadStatus status_of(Ref thread_object) { return std::atomic_ref(kStatus.in(thread_object)); }
+
+void set_status(Ref thread_object, ThreadStatus status) {
+  if (thread_object != Ref::null) std::atomic_ref(kStatus.in(thread_object)).store(status, std::memory_order_release);
+}
+
+StatusScope::StatusScope(ThreadStatus status) : outer_(status_of(Thread::current().java_thread)) {
+  set_status(Thread::current().java_thread, status);
+}
+
+StatusScope::~StatusScope() { set_status(Thread::current().java_thread, outer_); }
+
+bool is_interrupted() { return std::atomic_ref(kInterrupted.in(Thread::current().java_thread)); }
+
+void check_interrupt(std::string_view message) {
+  if (std::atomic_ref(kInterrupted.in(Thread::current().java_thread)).exchange(false)) {
+    throw_new("java/lang/InterruptedException", message);
+  }
+}
+
+Thread* attach_current_thread(std::string_view name, Handle group, bool daemon) {
+  auto thread = std::make_unique<Thread>(runtime().options.stack_bytes);
+  HandleScope scope;
+  Handle parent = group ? group : Handle::at(main_group);
+  Handle failure = attempt([&] {
+    construct_current_thread(name, parent, daemon);
+    kAddToGroup.call(parent, current_thread_object());
+  });
+  if (!failure) return thread.release();
+  if (thread->java_thread != Ref::null) kNativeThread.set(current_thread_object(), nullptr);
+  return nullptr;
+}
+
+void detach_current_thread() {
+  Thread* thread = &Thread::current();
+  end_in_java(current_thread_object());
+  delete thread;
+  user_thread_ended.unpark();
+}
+
+void create_main_thread() {
+  system_group = runtime().strong_roots.add(*kSystemGroup.construct());
+  main_group = runtime().strong_roots.add(*kChildGroup.construct(Handle(), Handle::at(system_group), new_string("main")));
+  construct_current_thread("main", Handle::at(main_group), /*daemon=*/false);
+}
+
+void await_other_threads() {
+  auto is_other = [](const Thread* thread) { return !thread->daemon && thread != &Thread::current(); };
+  for (;; user_thread_ended.park()) {
+    std::lock_guard lock(runtime().threads_mutex);
+    if (std::ranges::none_of(runtime().threads, is_other)) return;
+  }
+}
+
+void start_service_thread(std::string_view name, std::function<void()> body) {
+  Handle object = kNamedThread.construct(Handle::at(system_group), new_string(name));
+  kDaemon.set(object, true);
+  kAddToGroup.call(Handle::at(system_group), object);
+  start_thread(object, std::move(body));
+}
+
+VM_EXPORT void JVM_StartThread(JNIEnv* /*env*/, Handle object) {
+  enter_vm([&] { start_thread(object, [] { kRun.call_virtual(current_thread_object()); }); });
+}
+
+}  // namespace vm

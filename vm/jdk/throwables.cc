@@ -1,0 +1,188 @@
+#include "vm/jdk/throwables.h"
+
+#include <fmt/format.h>
+
+#include "vm/classfile/null_message.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/threads.h"
+#include "vm/jni/entry.h"
+#include "vm/loader/loader.h"
+#include "vm/runtime/runtime.h"
+
+// A backtrace is an Object[]. Its first element is a long[] with a method and bci packed into each element that is in use,
+// and the others are the mirrors of the classes that could be unloaded.
+
+namespace vm {
+namespace {
+
+constexpr size_t kMaxDepth = 1024;
+constexpr size_t kReservedDepth = 32;
+constexpr int kBciBits = 16;
+
+constexpr std::string_view kThrowable = "java/lang/Throwable";
+constexpr std::string_view kElement = "java/lang/StackTraceElement";
+
+constinit JavaField<Handle> kBacktrace{kThrowable, "backtrace"};
+constinit JavaField<int32_t> kDepth{kThrowable, "depth"};
+constinit JavaField<Handle> kMessage{kThrowable, "detailMessage"};
+constinit JavaField<Handle> kCause{kThrowable, "cause"};
+constinit JavaClass kElementClass{kElement};
+constinit JavaField<Handle> kElementMirror{kElement, "declaringClassObject"};
+constinit JavaField<Handle> kElementLoaderName{kElement, "classLoaderName"};
+constinit JavaField<Handle> kElementModuleName{kElement, "moduleName"};
+constinit JavaField<Handle> kElementModuleVersion{kElement, "moduleVersion"};
+constinit JavaField<Handle> kElementClassName{kElement, "declaringClass"};
+constinit JavaField<Handle> kElementMethodName{kElement, "methodName"};
+constinit JavaField<Handle> kElementFileName{kElement, "fileName"};
+constinit JavaField<int32_t> kElementLine{kElement, "lineNumber"};
+constinit JavaField<Handle> kLoaderName{"java/lang/ClassLoader", "name"};
+constinit JavaMethod kGetStackTrace{kThrowable, "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
+constinit JavaMethod kSetStackTrace{kThrowable, "setStackTrace", "([Ljava/lang/StackTraceElement;)V"};
+constinit JavaMethod kThreadName{"java/lang/Thread", "getName", "()Ljava/lang/String;"};
+
+Handle allocate_backtrace(size_t activations, size_t mirrors) {
+  Handle backtrace = new_array_of(*kObjectClass, 1 + mirrors);
+  backtrace.set_element(0, new_array_of(primitive_class('J'), activations));
+  return backtrace;
+}
+
+void pack(Handle backtrace, std::span<const Activation> activations) {
+  uint64_t* packed = backtrace.element(0).elements<uint64_t>().data();
+  size_t mirrors = 0;
+  for (auto [method, bci] : activations) {
+    *packed++ = reinterpret_cast<uint64_t>(method) << kBciBits | bci;
+    if (!method->holder->permanent) backtrace.set_element(++mirrors, method->holder->mirror());
+  }
+}
+
+void fill_elements(Handle elements, std::span<const Activation> activations) {
+  for (size_t index = 0; index < activations.size(); ++index) {
+    HandleScope scope;
+    fill_stack_trace_element(non_null(elements.element(index)), activations[index]);
+  }
+}
+
+Handle fill_in(Handle throwable, int32_t /*unused*/) {
+  fill_in_stack_trace(throwable);
+  return throwable;
+}
+
+const Implementations kThrowableMethods{kThrowable, {{"fillInStackTrace", builtin<fill_in>}}};
+
+}  // namespace
+
+std::vector<Activation> visible_activations(const Thread& thread, size_t limit) {
+  std::vector<Activation> activations;
+  walk_stack(thread, [&](Activation activation) {
+    if (activations.size() < limit && !activation.method->is_hidden()) activations.push_back(activation);
+    return activations.size() < limit;
+  });
+  return activations;
+}
+
+void fill_in_stack_trace(Handle throwable) {
+  constexpr size_t kMaxOwnFrames = 32;
+  std::vector<Activation> all = visible_activations(Thread::current(), kMaxDepth + kMaxOwnFrames);
+  std::span activations(all);
+  for (std::string_view own : {"fillInStackTrace", "<init>"}) {
+    while (!activations.empty() && activations[0].method->name == own &&
+           throwable.type().is_subtype_of(*activations[0].method->holder)) {
+      activations = activations.subspan(1);
+    }
+  }
+  activations = activations.first(std::min(activations.size(), kMaxDepth));
+  kBacktrace.set(throwable, new_backtrace(activations));
+  kDepth.set(throwable, static_cast<int32_t>(activations.size()));
+}
+
+Handle new_backtrace(std::span<const Activation> activations) {
+  auto is_mortal = [](Activation activation) { return !activation.method->holder->permanent; };
+  Handle backtrace = allocate_backtrace(activations.size(), std::ranges::count_if(activations, is_mortal));
+  pack(backtrace, activations);
+  return backtrace;
+}
+
+std::vector<Activation> activations_in(Handle backtrace) {
+  std::vector<Activation> activations;
+  for (uint64_t packed : backtrace.element(0).elements<uint64_t>()) {
+    if (packed != 0) activations.push_back({reinterpret_cast<Method*>(packed >> kBciBits), static_cast<uint16_t>(packed)});
+  }
+  return activations;
+}
+
+void reserve_trace(Handle throwable) { kBacktrace.set(throwable, allocate_backtrace(kReservedDepth, kReservedDepth)); }
+
+void fill_reserved_trace(Handle throwable) {
+  std::vector<Activation> activations = visible_activations(Thread::current(), kReservedDepth);
+  pack(kBacktrace.get(throwable), activations);
+  kDepth.set(throwable, static_cast<int32_t>(activations.size()));
+}
+
+void fill_stack_trace_element(Handle element, Activation activation) {
+  const Method& method = *activation.method;
+  const Class& holder = *method.holder;
+  const Module& module = *holder.package->module;
+  kElementMirror.set(element, holder.mirror());
+  kElementClassName.set(element, intern(holder.java_name()));
+  kElementMethodName.set(element, intern(method.name));
+  kElementLine.set(element, method.line_number(activation.bci));
+  if (auto file = source_file_of(holder)) kElementFileName.set(element, intern(*file));
+  if (!holder.loader->is_boot()) kElementLoaderName.set(element, kLoaderName.get(holder.loader->object()));
+  if (module.is_named()) kElementModuleName.set(element, intern(module.name));
+  if (!module.version.empty()) kElementModuleVersion.set(element, intern(module.version));
+}
+
+Handle new_stack_trace(std::span<const Activation> activations) {
+  initialize(*kElementClass);
+  Handle elements = map_to_array(*kElementClass, activations, [](Activation) { return allocate_instance(*kElementClass); });
+  fill_elements(elements, activations);
+  return elements;
+}
+
+Handle new_bare_throwable(Class& type, Handle message) {
+  Handle throwable = allocate_instance(type);
+  kMessage.set(throwable, message);
+  return throwable;
+}
+
+Handle message_of(Handle throwable) { return kMessage.get(throwable); }
+
+void init_cause(Handle throwable, Handle cause) { kCause.set(throwable, cause); }
+
+Handle describe_initializer_failure(Handle thrown) {
+  std::string text = "Exception " + thrown.type().java_name();
+  if (Handle message = message_of(thrown)) text += ": " + to_utf8(message);
+  text += fmt::format(" [in thread \"{}\"]", to_utf8(kThreadName.call<Handle>(current_thread_object())));
+  Handle error = new_throwable("java/lang/ExceptionInInitializerError", text);
+  kSetStackTrace.call(error, kGetStackTrace.call<Handle>(thrown));
+  kBacktrace.set(error, {});
+  return error;
+}
+
+VM_EXPORT void JVM_FillInStackTrace(JNIEnv* /*env*/, Handle throwable) {
+  enter_vm([&] { fill_in_stack_trace(throwable); });
+}
+
+VM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* /*env*/, Handle elements, Handle throwable) {
+  enter_vm([&] {
+    Handle backtrace = kBacktrace.get(non_null(throwable));
+    std::vector<Activation> activations = backtrace ? activations_in(backtrace) : std::vector<Activation>();
+    if (non_null(elements).length() != std::ssize(activations)) throw_new("java/lang/IndexOutOfBoundsException");
+    fill_elements(elements, activations);
+  });
+}
+
+VM_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* /*env*/, Handle throwable) {
+  return enter_vm([&] {
+    Handle backtrace = runtime().options.null_details ? kBacktrace.get(throwable) : Handle();
+    std::vector<Activation> activations = backtrace ? activations_in(backtrace) : std::vector<Activation>();
+    if (activations.empty() || activations[0].method->is(kNative)) return Handle();
+    auto [method, bci] = activations[0];
+    auto message = describe_null_pointer(*method->holder->file, *method->info, bci);
+    return message ? new_string(*message) : Handle();
+  });
+}
+
+}  // namespace vm

@@ -1,0 +1,90 @@
+#include "vm/loader/class_registry.h"
+
+#include <algorithm>
+
+#include "vm/interpreter/tiers.h"
+#include "vm/loader/constraints.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/runtime.h"
+
+namespace vm {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Class>> permanent_classes;
+  std::vector<std::unique_ptr<Class>> mortal_classes;
+  std::vector<std::unique_ptr<Loader>> loaders;
+  ClassCounts counts;
+  std::atomic<size_t> raised_threshold{0};
+};
+
+Registry& registry = *new Registry;
+
+}  // namespace
+
+ClassCounts class_counts() {
+  std::lock_guard lock(registry.mutex);
+  return registry.counts;
+}
+
+void make_room_in_metaspace(size_t bytes) {
+  const Options& options = runtime().options;
+  auto needed = [=] { return class_counts().metaspace_bytes + bytes; };
+  size_t threshold = std::max(options.metaspace_bytes, registry.raised_threshold.load());
+  // Start-up cannot unload anything, nor throw.
+  if (needed() <= std::min(threshold, options.max_metaspace_bytes) || !modules_are_ready) return;
+  gc::Mutator& mutator = Thread::current().mutator;
+  runtime().heap.collect(mutator, "Metadata GC Threshold");
+  if (needed() > options.max_metaspace_bytes) {
+    runtime().heap.collect(mutator, "Metadata GC Clear Soft References", /*clear_soft_references=*/true);
+  }
+  if (needed() > options.max_metaspace_bytes) throw_out_of_memory("Metaspace");
+  // HotSpot's MinMetaspaceFreeRatio: 40% stays free.
+  registry.raised_threshold = needed() * 100 / 60;
+}
+
+void charge_metaspace(Class& type, size_t bytes) {
+  std::lock_guard lock(registry.mutex);
+  type.metaspace_bytes += bytes;
+  registry.counts.metaspace_bytes += bytes;
+}
+
+Class& register_class(std::unique_ptr<Class> type) {
+  std::lock_guard lock(registry.mutex);
+  registry.counts.loaded += type->file != nullptr ? 1 : 0;
+  registry.counts.metaspace_bytes += type->metaspace_bytes;
+  return *(type->permanent ? registry.permanent_classes : registry.mortal_classes).emplace_back(std::move(type));
+}
+
+void register_loader(std::unique_ptr<Loader> loader) {
+  std::lock_guard lock(registry.mutex);
+  registry.loaders.push_back(std::move(loader));
+}
+
+void for_each_class(const std::function<void(Class&)>& visit) {
+  std::lock_guard lock(registry.mutex);
+  for (auto* classes : {&registry.permanent_classes, &registry.mortal_classes}) {
+    for (const auto& type : *classes) visit(*type);
+  }
+}
+
+void unload_dead_classes() {
+  auto is_dead_class = [](const auto& type) { return *type->mirror_root == Ref::null; };
+  auto is_dead_loader = [](const auto& loader) { return *loader->root == Ref::null; };
+  if (std::ranges::none_of(registry.mortal_classes, is_dead_class) &&
+      std::ranges::none_of(registry.loaders, is_dead_loader)) {
+    return;
+  }
+  forget_mortal_selections();
+  forget_constraints_of_dead_loaders();
+  std::erase_if(registry.mortal_classes, [&](const auto& type) {
+    if (!is_dead_class(type)) return false;
+    registry.counts.unloaded += type->file != nullptr ? 1 : 0;
+    registry.counts.metaspace_bytes -= type->metaspace_bytes;
+    return true;
+  });
+  std::erase_if(registry.loaders, is_dead_loader);
+}
+
+}  // namespace vm

@@ -1,0 +1,96 @@
+#include "vm/classfile/verifier.h"
+#include "vm/jdk/old_verifier.h"
+#include "vm/loader/access.h"
+#include "vm/loader/constraints.h"
+#include "vm/loader/initialization.h"
+#include "vm/loader/members.h"
+#include "vm/runtime/runtime.h"
+
+namespace vm {
+namespace {
+
+class LoadedHierarchy final : public ClassHierarchy {
+ public:
+  explicit LoadedHierarchy(Class& type) : type_(type) {}
+
+  bool is_interface(std::string_view name) override { return load(name).is_interface(); }
+
+  bool is_subclass(std::string_view name, std::string_view ancestor) override {
+    return load(name).is_subtype_of(load(ancestor));
+  }
+
+  bool is_own_superclass(std::string_view name) override {
+    const Class* ancestor = type_.super;
+    while (ancestor != nullptr && ancestor->name != name) ancestor = ancestor->super;
+    return ancestor != nullptr;
+  }
+
+  bool is_protected_elsewhere(std::string_view name, const NameAndType& wanted) override {
+    const Member* member = nullptr;
+    if (wanted.descriptor.starts_with('(')) {
+      member = lookup_method(load(name), wanted.name, wanted.descriptor);
+    } else {
+      member = lookup_field(load(name), wanted.name, wanted.descriptor);
+    }
+    return member != nullptr && member->is(kProtected) && member->holder->package != type_.package;
+  }
+
+ private:
+  /// A hidden class cannot be loaded by the name that its class file uses.
+  Class& load(std::string_view name) {
+    return name == type_.file->text(type_.file->this_class) ? type_ : type_.loader->load(name);
+  }
+
+  Class& type_;
+};
+
+void verify(Class& type) {
+  // Version 50 has stack maps, but may do without them.
+  constexpr uint16_t kStackMapVersion = 50;
+  if (type.file->major_version < kStackMapVersion) return verify_old_class(type);
+  try {
+    LoadedHierarchy hierarchy(type);
+    verify_stack_maps(*type.file, hierarchy);
+  } catch (const ClassFileFault&) {
+    if (type.file->major_version > kStackMapVersion) throw;
+    verify_old_class(type);
+  }
+}
+
+/// A method must mean the same classes by its descriptor as the methods of other loaders that it stands in for.
+void constrain_overrides(Class& type) {
+  for (Class* ancestor = type.super; ancestor->super != nullptr; ancestor = ancestor->super) {
+    if (ancestor->loader == type.loader) continue;
+    for (const Method& method : type.methods()) {
+      const Method* inherited = ancestor->find_method(method.name, method.descriptor);
+      if (inherited != nullptr && !method.is_constructor() && overrides(method, *inherited)) {
+        impose_constraints(type, *inherited);
+      }
+    }
+  }
+  for (Class* interface : type.all_interfaces) {
+    if (type.is_interface() || (interface->loader == type.loader && type.super->super == nullptr)) continue;
+    for (Method& declared : interface->methods()) {
+      Method* selected = declared.is_overridable() ? try_select_method(type, declared) : nullptr;
+      if (selected != nullptr) impose_constraints(*selected->holder, declared);
+    }
+  }
+}
+
+}  // namespace
+
+/// Threads may link a class at the same time, since that changes nothing but its state.
+void link(Class& type) {
+  if (type.state != ClassState::loaded) return;
+  if (type.super != nullptr) link(*type.super);
+  for (Class* interface : type.interfaces) link(*interface);
+  if (!type.loader->is_boot() && !is_magic_accessor(type)) {
+    HandleScope scope;
+    if (runtime().options.verify) verify(type);
+    constrain_overrides(type);
+  }
+  ClassState loaded = ClassState::loaded;
+  type.state.compare_exchange_strong(loaded, ClassState::linked);
+}
+
+}  // namespace vm

@@ -1,0 +1,56 @@
+#include "vm/runtime/runtime.h"
+
+#include <fmt/format.h>
+
+#include "vm/jdk/references.h"
+#include "vm/jdk/strings.h"
+#include "vm/loader/class_registry.h"
+#include "vm/runtime/stack_walk.h"
+
+namespace vm {
+namespace {
+
+gc::Settings heap_settings(const Options& options) {
+  gc::Settings settings = gc::Settings::from_flags(options.heap_flags);
+  settings.add_provenance("jdk", options.java_home.filename());
+  return settings;
+}
+
+}  // namespace
+
+Runtime::Runtime(Options parsed) : options(std::move(parsed)), heap(*this, heap_settings(options)) {}
+
+void Runtime::create(Options options) { instance_ = new Runtime(std::move(options)); }
+
+void Runtime::stop_mutators() {
+  heap.stop_threads([this] {
+    std::lock_guard lock(threads_mutex);
+    for (Thread* thread : threads) thread->request_poll();
+  });
+}
+
+void Runtime::resume_mutators() { heap.resume_threads(); }
+
+void Runtime::visit_roots(gc::RootVisitor& visitor) {
+  for (Thread* thread : threads) thread->visit_roots(visitor);
+  visitor.visit(strong_roots.roots());
+  visitor.visit({&pending_references(), 1});
+}
+
+void Runtime::visit_weak_roots(gc::RootVisitor& visitor) {
+  visitor.visit(weak_roots.roots());
+  visitor.visit(interned_strings());
+}
+
+void Runtime::finish_collection(gc::Mutator& mutator, std::span<const Ref> cleared) {
+  hand_over_references(mutator, cleared);
+  unload_dead_classes();
+}
+
+void fatal(std::string_view message) {
+  Thread* thread = Thread::current_or_null();
+  fmt::print(stderr, "gclab: fatal error: {}\n{}", message, thread != nullptr ? describe_stack(*thread) : "");
+  std::abort();
+}
+
+}  // namespace vm
