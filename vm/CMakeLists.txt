@@ -16,3 +16,13 @@ add_library(gclab_launcher STATIC launcher/launcher.cc launcher/find_jdk.cc)
 target_compile_definitions(gclab_launcher PRIVATE GCLAB_JDK="${GCLAB_JDK}")
 target_link_libraries(gclab_launcher PUBLIC gclab_gc)
 
+file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc)
+add_library(jvm SHARED ${sources})
+target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
+# Java never fuses a multiplication and an addition.
+target_compile_options(jvm PRIVATE -ffp-contract=off -fno-math-errno)
+target_link_libraries(jvm PRIVATE gclab_gc gclab_classfile gclab_launcher gclab_jni_headers Boost::headers ffi)
+target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gclab
+                                     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS jvm LIBRARY DESTINATION lib/gclab)

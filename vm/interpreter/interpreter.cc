@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "vm/interpreter/slow_paths.h"
 #include "vm/interpreter/tiers.h"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 #include <mutex>
 
 #include "vm/jdk/string_layout.h"

@@ -16,8 +16,6 @@ namespace {
 
 constinit JavaClass kClassNotFound{"java/lang/ClassNotFoundException"};
 
-constexpr size_t kMaxDimensions = 255;
-
 }  // namespace
 
 Module::Module(Loader& defining_loader, std::string module_name)

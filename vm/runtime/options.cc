@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <optional>
+#include <span>
 
 #include "gc/config/settings.h"
 #include "vm/launcher/launcher.h"
