@@ -11,8 +11,9 @@
 namespace vm {
 
 template <Type type>
-using CppType = std::tuple_element_t<static_cast<size_t>(type), std::tuple<std::byte, int8_t, uint16_t, int16_t, int32_t,
-                                                                           int64_t, float, double, Ref, Ref>>;
+using CppType =
+    std::tuple_element_t<static_cast<size_t>(type),
+                         std::tuple<std::byte, int8_t, uint16_t, int16_t, int32_t, int64_t, float, double, Ref, Ref>>;
 
 template <class T>
 auto wrapping(T value) {

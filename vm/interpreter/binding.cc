@@ -46,13 +46,14 @@ void resolve_field_use(const Use& use) {
     throw_new(kIncompatible, fmt::format("Expected {} field {}", wants_static ? "static" : "non-static", name()));
   }
   if (!may_assign(use, field)) {
-    throw_new("java/lang/IllegalAccessError",
-              fmt::format("Update to {} final field {} attempted from a different {}",
-                          wants_static ? "static" : "non-static", name(),
-                          field.holder != use.method.holder
-                              ? fmt::format("class ({}) than the field's declaring class", use.method.holder->java_name())
-                              : fmt::format("method ({}) than the initializer method {} ", use.method.name,
-                                            wants_static ? "<clinit>" : "<init>")));
+    throw_new(
+        "java/lang/IllegalAccessError",
+        fmt::format("Update to {} final field {} attempted from a different {}", wants_static ? "static" : "non-static",
+                    name(),
+                    field.holder != use.method.holder
+                        ? fmt::format("class ({}) than the field's declaring class", use.method.holder->java_name())
+                        : fmt::format("method ({}) than the initializer method {} ", use.method.name,
+                                      wants_static ? "<clinit>" : "<init>")));
   }
   if (wants_static) initialize(*field.holder);
 }

@@ -13,9 +13,9 @@
 #define HANDLER [[gnu::always_inline]] VM_HANDLER_ABI inline void
 #define COLD_HANDLER [[gnu::noinline]] VM_HANDLER_ABI inline void
 /// Defines execute() for the opcodes that meet a condition.
-#define INSTRUCTION(condition)                            \
-  template <Opcode opcode, class Barrier, Handler next>   \
-    requires(condition)                                   \
+#define INSTRUCTION(condition)                          \
+  template <Opcode opcode, class Barrier, Handler next> \
+    requires(condition)                                 \
   HANDLER execute(Instruction* ip, Slot* fp, Thread* thread)
 #define GO(handler, instruction) [[clang::musttail]] return (handler)(instruction, fp, thread)
 #define NEXT() GO(next, ip->plus(size_of(opcode)))
@@ -60,7 +60,8 @@ INSTRUCTION(opcode.is(Op::add, Op::compare_nan_greater)) {
   T x = fp[ip->b].as<T>();
   T y = opcode.form == Form::immediate ? static_cast<T>(ip->c) : fp[static_cast<uint32_t>(ip->c)].as<T>();
   if constexpr (opcode.is(Op::divide, Op::remainder) && std::is_integral_v<T>) {
-    if (y == 0) [[unlikely]] GO(fail<opcode>, ip);
+    if (y == 0) [[unlikely]]
+      GO(fail<opcode>, ip);
   }
   if constexpr (opcode.op >= Op::compare) {
     fp[ip->a] = Slot::of(three_way<opcode.op>(x, y));
@@ -112,14 +113,16 @@ INSTRUCTION(opcode.is_switch()) {
 }
 
 INSTRUCTION(opcode.op == Op::throw_exception) {
-  if (fp[ip->b].ref() == Ref::null) [[unlikely]] GO(fail<opcode>, ip);
+  if (fp[ip->b].ref() == Ref::null) [[unlikely]]
+    GO(fail<opcode>, ip);
   thread->exception = fp[ip->b].ref();
   thread->top_frame = fp;
   thread->top_instruction = ip;
   GO(unwind, ip);
 }
 
-// Fields and arrays. On x86-64 an acquiring load and a releasing store are plain moves, so only a volatile store differs.
+// Fields and arrays. On x86-64 an acquiring load and a releasing store are plain moves, so only a volatile store
+// differs.
 
 template <Type type>
 [[gnu::always_inline]] inline Slot read(Thread* thread, CppType<type>& place) {
@@ -140,7 +143,8 @@ template <class Barrier, class T>
 INSTRUCTION(opcode.is(Op::get_field, Op::put_field)) {
   using T = CppType<opcode.type>;
   Ref object = fp[ip->b].ref();
-  if (object == Ref::null) [[unlikely]] GO(fail<Opcode{Op::null_check}>, ip);
+  if (object == Ref::null) [[unlikely]]
+    GO(fail<Opcode{Op::null_check}>, ip);
   T& field = gc::field<T>(object, static_cast<uint32_t>(ip->c));
   if constexpr (opcode.op == Op::get_field) {
     fp[ip->a] = read<opcode.type>(thread, field);
@@ -155,7 +159,8 @@ INSTRUCTION(opcode.is(Op::load_element, Op::store_element)) {
   using T = CppType<opcode.type>;
   Ref array = fp[ip->b].ref();
   auto index = fp[static_cast<uint32_t>(ip->c)].as<uint32_t>();
-  if (array == Ref::null || index >= gc::length_of(array)) [[unlikely]] GO(fail<Opcode{Op::load_element}>, ip);
+  if (array == Ref::null || index >= gc::length_of(array)) [[unlikely]]
+    GO(fail<Opcode{Op::load_element}>, ip);
   T& element = gc::elements_of<T>(array)[index];
   if constexpr (opcode.op == Op::load_element) {
     fp[ip->a] = read<opcode.type>(thread, element);
@@ -165,7 +170,8 @@ INSTRUCTION(opcode.is(Op::load_element, Op::store_element)) {
     if constexpr (opcode.type == Type::ref) {
       bool fits = value == Ref::null || gc::type_of(array) == object_array_type ||
                   class_of(value).is_subtype_of(*class_of(array).component);
-      if (!fits) [[unlikely]] GO(fail<opcode>, ip);
+      if (!fits) [[unlikely]]
+        GO(fail<opcode>, ip);
     }
     write<Barrier>(thread, array, element, value);
   }
@@ -174,7 +180,8 @@ INSTRUCTION(opcode.is(Op::load_element, Op::store_element)) {
 
 INSTRUCTION(opcode.is(Op::array_length, Op::null_check)) {
   Ref object = fp[ip->b].ref();
-  if (object == Ref::null) [[unlikely]] GO(fail<Opcode{Op::null_check}>, ip);
+  if (object == Ref::null) [[unlikely]]
+    GO(fail<Opcode{Op::null_check}>, ip);
   if constexpr (opcode.op == Op::array_length) fp[ip->a] = Slot::of(gc::length_of(object));
   NEXT();
 }
@@ -188,7 +195,8 @@ inline bool passes_type_test(Instruction* ip, Ref object) {
 
 INSTRUCTION(opcode.op == Op::check_cast) {
   Ref object = fp[ip->b].ref();
-  if (object != Ref::null && !passes_type_test(ip, object)) [[unlikely]] GO(fail<opcode>, ip);
+  if (object != Ref::null && !passes_type_test(ip, object)) [[unlikely]]
+    GO(fail<opcode>, ip);
   NEXT();
 }
 
@@ -207,20 +215,23 @@ INSTRUCTION(opcode.is(Op::new_instance, Op::new_multi_array)) {
     auto length = fp[ip->b].as<int32_t>();
     if (length >= 0) object = thread->mutator.try_allocate_array(ip->c, length, kShift);
   }
-  if (object == Ref::null) [[unlikely]] GO((slowly<opcode, slow::allocate>), ip);
+  if (object == Ref::null) [[unlikely]]
+    GO((slowly<opcode, slow::allocate>), ip);
   fp[ip->a] = Slot::of(object);
   NEXT();
 }
 
 INSTRUCTION(opcode.op == Op::construct) {
-  if (class_of(fp[ip->b].ref()).has_finalizer) [[unlikely]] GO((slowly<opcode, slow::finish_construction>), ip);
+  if (class_of(fp[ip->b].ref()).has_finalizer) [[unlikely]]
+    GO((slowly<opcode, slow::finish_construction>), ip);
   NEXT();
 }
 
 INSTRUCTION(opcode.is(Op::lock, Op::unlock)) {
   Ref object = fp[ip->b].ref();
   bool done = object != Ref::null && (opcode.op == Op::lock ? try_lock(*thread, object) : try_unlock(*thread, object));
-  if (!done) [[unlikely]] GO((slowly<opcode, slow::synchronize>), ip);
+  if (!done) [[unlikely]]
+    GO((slowly<opcode, slow::synchronize>), ip);
   NEXT();
 }
 
@@ -249,14 +260,17 @@ INSTRUCTION(opcode.is(Op::call_static, Op::call_virtual)) {
   Code* code = call.code.load(std::memory_order_acquire);
   if constexpr (opcode.op != Op::call_static) {
     Ref receiver = fp[call.receiver(opcode.form)].ref();
-    if (receiver == Ref::null) [[unlikely]] GO(fail<Opcode{Op::throw_exception}>, ip);
+    if (receiver == Ref::null) [[unlikely]]
+      GO(fail<Opcode{Op::throw_exception}>, ip);
     if (opcode.op == Op::call_virtual && gc::type_of(receiver) != static_cast<gc::TypeId>(call.c)) {
       code = call.method->selections.find(gc::type_of(receiver));
-      if (code == nullptr) [[unlikely]] GO((slowly<opcode, slow::prepare_call>), ip);
+      if (code == nullptr) [[unlikely]]
+        GO((slowly<opcode, slow::prepare_call>), ip);
     }
   }
   Slot* callee = fp + call.b;
-  if (!can_enter(code, callee, thread)) [[unlikely]] GO((slowly<opcode, slow::prepare_call>), ip);
+  if (!can_enter(code, callee, thread)) [[unlikely]]
+    GO((slowly<opcode, slow::prepare_call>), ip);
   copy_arguments<opcode.form>(call, fp, callee);
   Frame::of(callee) = {fp, ip, code};
   fp = callee;
@@ -278,7 +292,8 @@ INSTRUCTION(opcode.op == Op::call_intrinsic) {
   auto& call = ip->as<CallInstruction>();
   Slot* arguments = fp + call.b;
   copy_arguments<opcode.form>(call, fp, arguments);
-  if (!call.intrinsic(*thread, arguments, fp[call.a])) [[unlikely]] GO(dispatch, ip->plus(ip->c));
+  if (!call.intrinsic(*thread, arguments, fp[call.a])) [[unlikely]]
+    GO(dispatch, ip->plus(ip->c));
   NEXT();
 }
 
@@ -299,7 +314,8 @@ INSTRUCTION(opcode.op == Op::jump_to_handle) {
     code = primitive == HandlePrimitive::link_to_exact ? target->code.load(std::memory_order_acquire)
                                                        : target->selections.find(gc::type_of(fp[0].ref()));
   }
-  if (code == nullptr || !can_enter(code, fp, thread)) [[unlikely]] GO((slowly<opcode, slow::prepare_handle_jump>), ip);
+  if (code == nullptr || !can_enter(code, fp, thread)) [[unlikely]]
+    GO((slowly<opcode, slow::prepare_handle_jump>), ip);
   Frame::of(fp).code = code;
   GO(dispatch, code->entry());
 }
@@ -315,7 +331,8 @@ INSTRUCTION(opcode.is(Op::poll, Op::count_loop)) {
   if (opcode.op != Op::count_call && thread->stack_limit.load(std::memory_order_relaxed) == nullptr) [[unlikely]] {
     GO((slowly<opcode, slow::poll>), ip);
   }
-  if (opcode.op != Op::poll && --ip->c < 0) [[unlikely]] GO((slowly<opcode, slow::optimize_hot_method>), ip);
+  if (opcode.op != Op::poll && --ip->c < 0) [[unlikely]]
+    GO((slowly<opcode, slow::optimize_hot_method>), ip);
   NEXT();
 }
 

@@ -21,13 +21,13 @@ struct Node {
   uint16_t a = 0;
   uint16_t b = 0;
   int32_t c = 0;
-  uint64_t w = 0;           ///< For a call, its method or intrinsic.
-  Label target = kNone;     ///< Of a branch, the default of a switch, or a label's own number.
-  uint32_t site = kNone;    ///< In Listing::sites.
+  uint64_t w = 0;         ///< For a call, its method or intrinsic.
+  Label target = kNone;   ///< Of a branch, the default of a switch, or a label's own number.
+  uint32_t site = kNone;  ///< In Listing::sites.
   uint32_t landmark = kNone;
-  uint32_t list = 0;        ///< Where a call's arguments or a switch's cases begin.
-  bool is_linked = true;    ///< If not, a link instruction stands in for it.
-  bool consumes = false;    ///< A move or branch whose source register is dead afterwards.
+  uint32_t list = 0;      ///< Where a call's arguments or a switch's cases begin.
+  bool is_linked = true;  ///< If not, a link instruction stands in for it.
+  bool consumes = false;  ///< A move or branch whose source register is dead afterwards.
 };
 
 /// A translated method before it is assembled.

@@ -102,8 +102,8 @@ void Translator::duplicate(size_t slots, size_t under) {
   rearrange(count, values);
 }
 
-/// Replaces the top `count` operands by `values`, which are drawn from them. One that lay in any of their homes moves to
-/// the home of its first new place.
+/// Replaces the top `count` operands by `values`, which are drawn from them. One that lay in any of their homes moves
+/// to the home of its first new place.
 void Translator::rearrange(size_t count, const std::vector<Value>& values) {
   struct Move {
     uint16_t from;

@@ -28,7 +28,7 @@ class Outline {
   MethodBody body;
   Bytes bytecode;
   std::vector<ExceptionHandler> handlers;
-  std::vector<Block> blocks;  ///< By rising position.
+  std::vector<Block> blocks;      ///< By rising position.
   std::vector<bool> is_assigned;  ///< For each local.
   bool has_loops = false;
   bool has_monitors = false;

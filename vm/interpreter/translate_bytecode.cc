@@ -253,7 +253,8 @@ Node Translator::field_node(const std::optional<Binding>& binding, uint16_t obje
   if (!binding) return {.opcode = {Op::get_field}, .b = object, .site = add_site(), .is_linked = false};
   Node node{.opcode = binding->opcode, .b = object, .c = binding->c};
   if (binding->root != nullptr) return node;
-  if (!listing_.nodes.empty() && listing_.nodes.back().opcode.op == Op::null_check && listing_.nodes.back().b == object) {
+  if (!listing_.nodes.empty() && listing_.nodes.back().opcode.op == Op::null_check &&
+      listing_.nodes.back().b == object) {
     node.site = listing_.nodes.back().site;
     listing_.nodes.pop_back();
   } else if (!operand(node.opcode.op == Op::put_field ? 1 : 0).non_null) {
@@ -302,7 +303,8 @@ void Translator::translate_get_static(const std::optional<Binding>& binding, cha
   }
   push_root(binding);
   Value& value = emit_get_field(binding, type);
-  if (Ref object = is_constant ? gc::load(gc::field<Ref>(*binding->root, field->offset)) : Ref::null; object != Ref::null) {
+  if (Ref object = is_constant ? gc::load(gc::field<Ref>(*binding->root, field->offset)) : Ref::null;
+      object != Ref::null) {
     value.non_null = true;
     value.exact = &class_of(object);
   }
@@ -339,14 +341,16 @@ void Translator::translate_type_test() {
   bool is_cast = context_->decoded.code == checkcast;
   std::optional<Binding> binding = try_bind();
   if (is_cast && binding && operand(0).exact != nullptr && operand(0).exact->is_subtype_of(*binding->type)) return;
-  Node node{.opcode = {is_cast ? Op::check_cast : Op::instance_of}, .b = register_of(0), .is_linked = binding.has_value()};
+  Node node{
+      .opcode = {is_cast ? Op::check_cast : Op::instance_of}, .b = register_of(0), .is_linked = binding.has_value()};
   if (binding) {
     node.c = binding->c;
     node.w = binding->w;
   }
   if (!binding || !binding->type->is(kFinal)) {
     Class* usual = profiled_class(0);
-    if (binding && usual != nullptr && usual->is_subtype_of(*binding->type)) node.c = static_cast<int32_t>(usual->type_id);
+    if (binding && usual != nullptr && usual->is_subtype_of(*binding->type))
+      node.c = static_cast<int32_t>(usual->type_id);
   }
   if (is_cast || !binding) node.site = add_site();
   if (is_cast) {

@@ -24,8 +24,8 @@ void Translator::translate_call() {
   auto index = static_cast<uint16_t>(context_->decoded.operand);
   std::optional<Binding> binding = try_bind();
   Call call{.argument_count = code == Bytecode::invokestatic || code == Bytecode::invokedynamic ? 0U : 1U};
-  call.result_type =
-      basic_type(for_each_parameter(file.member_ref(index).descriptor, [&](std::string_view) { ++call.argument_count; }));
+  call.result_type = basic_type(
+      for_each_parameter(file.member_ref(index).descriptor, [&](std::string_view) { ++call.argument_count; }));
   if (code == Bytecode::invokedynamic || (binding ? binding->root != nullptr : names_handle_call(file, index))) {
     push_root(binding);
     ++call.argument_count;
@@ -169,7 +169,8 @@ bool Translator::may_inline(const Method& callee) const {
 bool Translator::try_inline(const Call& call, Method& callee, Guess guess) {
   if (!may_inline(callee)) return false;
   Outline outline(callee);
-  if (outline.has_loops || outline.has_monitors || !outline.handlers.empty() || outline.body.max_locals > kInlineBytes) {
+  if (outline.has_loops || outline.has_monitors || !outline.handlers.empty() ||
+      outline.body.max_locals > kInlineBytes) {
     return false;
   }
   Context context(callee, outline);

@@ -43,7 +43,8 @@ Code* translate_native(Method& method) {
   add_intrinsic(listing, method);
   if (HandlePrimitive primitive = handle_primitive(method); primitive != HandlePrimitive::none) {
     auto last = static_cast<uint16_t>(types.size() - 1);
-    listing.nodes.push_back({.opcode = {Op::jump_to_handle}, .b = last, .c = static_cast<int32_t>(primitive), .site = 0});
+    listing.nodes.push_back(
+        {.opcode = {Op::jump_to_handle}, .b = last, .c = static_cast<int32_t>(primitive), .site = 0});
   } else {
     listing.nodes.push_back({.opcode = {Op::call_native}, .site = 0});
   }
@@ -143,7 +144,8 @@ void Translator::emit_prologue() {
   if (!listing_.optimized) emit({.opcode = {Op::count_call}, .c = kHotCalls, .site = add_site()});
   if (!method_.is(kSynchronized)) return;
   if (method_.is(kStatic)) {
-    emit({.opcode = {Op::load_root}, .a = lock_register_, .w = reinterpret_cast<uint64_t>(method_.holder->mirror_root)});
+    emit(
+        {.opcode = {Op::load_root}, .a = lock_register_, .w = reinterpret_cast<uint64_t>(method_.holder->mirror_root)});
   } else {
     emit({.opcode = {Op::move}, .a = lock_register_, .b = 0});
   }

@@ -57,7 +57,8 @@ bool start_class_library() {
                   "java/lang/ArithmeticException", "java/lang/IllegalMonitorStateException"});
   start_signal_dispatcher();
   // Threads that raced to initialise these would deadlock.
-  initialize_all({"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
+  initialize_all(
+      {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
   if (kInitPhase2.call<int32_t>(/*print_to_stderr=*/false, /*print_stack_trace=*/false) != 0) return false;
   modules_are_ready = true;
   kInitPhase3.call();

@@ -51,7 +51,8 @@ enum Kind : uint8_t {
 
 void describe_field(Handle member_name, Field& field, bool is_setter) {
   int kind = (is_setter ? kPutField : kGetField) + (field.is(kStatic) ? 1 : 0);
-  kFlags.set(member_name, field.access | kIsField | (field.is_trusted_final() ? kTrustedFinal : 0) | kind << kKindShift);
+  kFlags.set(member_name,
+             field.access | kIsField | (field.is_trusted_final() ? kTrustedFinal : 0) | kind << kKindShift);
   kHolder.set(member_name, field.holder->mirror());
   kTarget.set(member_name, &field);
 }

@@ -45,7 +45,7 @@ Handle member_type(Class& holder, std::string_view descriptor) {
 Handle constant_object(Class& holder, uint16_t index) {
   Tag tag = holder.file->tag(index);
   if (tag > Tag::double64) return Handle::at(holder.constants->resolve_object(index));
-  return box("IFJD"[static_cast<int>(tag) - static_cast<int>(Tag::integer)], {holder.file->number(index)});
+  return box("IFJD" [static_cast<int>(tag) - static_cast<int>(Tag::integer)], { holder.file->number(index) });
 }
 
 /// Runs the bootstrap method of a dynamic constant or call site, through one of the JDK's linking methods.
@@ -55,9 +55,10 @@ Handle bootstrap(const JavaMethod& linker, Class& holder, uint16_t index, Extra.
   BootstrapMethod method = holder.file->bootstrap_method(member.class_index);
   Handle handle = constant_object(holder, method.method_handle);
   Handle type = member_type(holder, member.descriptor);
-  Handle arguments = method.arguments.empty() ? Handle() : map_to_array(*kObjectClass, method.arguments, [&](uint16_t argument) {
-    return constant_object(holder, argument);
-  });
+  Handle arguments =
+      method.arguments.empty() ? Handle() : map_to_array(*kObjectClass, method.arguments, [&](uint16_t argument) {
+        return constant_object(holder, argument);
+      });
   return linker.call<Handle>(holder.mirror(), int32_t{index}, handle, intern(member.name), type, arguments, extra...);
 }
 
@@ -93,7 +94,8 @@ bool is_polymorphic(const Method& method) {
 
 bool takes_appendix(std::string_view class_name, std::string_view method_name) {
   if (class_name == kMethodHandle) return method_name == "invoke" || method_name == "invokeExact";
-  return class_name == kVarHandle && find_polymorphic_method(*Loader::boot().find_loaded(kVarHandle), method_name) != nullptr;
+  return class_name == kVarHandle &&
+         find_polymorphic_method(*Loader::boot().find_loaded(kVarHandle), method_name) != nullptr;
 }
 
 HandlePrimitive handle_primitive(const Method& method) {
@@ -118,7 +120,8 @@ Method& specialize_primitive(Method& method, std::string_view descriptor) {
 Handle make_method_type(Class& holder, std::string_view descriptor) {
   std::vector<std::string_view> parameters;
   std::string_view result = for_each_parameter(descriptor, [&](std::string_view type) { parameters.push_back(type); });
-  Handle types = map_to_array(*kClassClass, parameters, [&](std::string_view type) { return type_mirror(holder, type); });
+  Handle types =
+      map_to_array(*kClassClass, parameters, [&](std::string_view type) { return type_mirror(holder, type); });
   return kFindMethodType.call<Handle>(type_mirror(holder, result), types);
 }
 

@@ -39,7 +39,8 @@ constexpr std::pair<Mark, std::string_view> kMarks[] = {
 Class& mirrored_class(Ref mirror) { return *kMirrorClass.in(mirror); }
 
 uint8_t read_marks(const ClassFile& file, const MemberInfo& method) {
-  uint8_t marks = 0;
+  // Stack inspection reads this method's arguments from its frame.
+  uint8_t marks = file.utf8(method.name_index) == "executePrivileged" ? static_cast<uint8_t>(Mark::dont_inline) : 0;
   for (auto [mark, annotation] : kMarks) {
     if (file.has_annotation(method.attributes, annotation)) marks |= static_cast<uint8_t>(mark);
   }

@@ -31,7 +31,8 @@ std::atomic<Class*> soft_reference_class;
 bool refers_to(Ref reference, Ref object) { return gc::load(kReferent.in(reference)) == object; }
 void clear(Ref reference) { Thread::current().mutator.store(reference, kReferent.in(reference), Ref::null); }
 
-const Implementations kReferenceMethods{kReference, {}, {{"refersTo0", intrinsic<refers_to>}, {"clear0", intrinsic<clear>}}};
+const Implementations kReferenceMethods{
+    kReference, {}, {{"refersTo0", intrinsic<refers_to>}, {"clear0", intrinsic<clear>}}};
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <utility>
 #include <mutex>
+#include <utility>
 
 #include "vm/jdk/string_layout.h"
 #include "vm/jdk/strings.h"

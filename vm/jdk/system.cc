@@ -28,14 +28,17 @@ Ref mirror_of(Ref object) { return *class_of(object).mirror_root; }
 void notify_one(Handle object) { notify(object, /*all=*/false); }
 void notify_all(Handle object) { notify(object, /*all=*/true); }
 
-std::optional<int32_t> copy_short_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count) {
+std::optional<int32_t> copy_short_array(Ref source, int32_t source_index, Ref target, int32_t target_index,
+                                        int32_t count) {
   return try_copy_array(source, source_index, target, target_index, count) ? std::optional(kDone) : std::nullopt;
 }
 
-const Implementations kObjectMethods{
-    "java/lang/Object",
-    {{"clone", builtin<clone_object>}, {"wait", builtin<wait>}, {"notify", builtin<notify_one>}, {"notifyAll", builtin<notify_all>}},
-    {{"hashCode", intrinsic<identity_hash>}, {"getClass", intrinsic<mirror_of>}}};
+const Implementations kObjectMethods{"java/lang/Object",
+                                     {{"clone", builtin<clone_object>},
+                                      {"wait", builtin<wait>},
+                                      {"notify", builtin<notify_one>},
+                                      {"notifyAll", builtin<notify_all>}},
+                                     {{"hashCode", intrinsic<identity_hash>}, {"getClass", intrinsic<mirror_of>}}};
 
 const Implementations kSystemMethods{"java/lang/System",
                                      {{"arraycopy", builtin<copy_array>}},
@@ -44,7 +47,8 @@ const Implementations kSystemMethods{"java/lang/System",
                                       {"nanoTime", intrinsic<nano_time>},
                                       {"currentTimeMillis", intrinsic<current_millis>}}};
 
-const Implementations kStringMethods{"java/lang/String", {{"intern", builtin<static_cast<Handle (*)(Handle)>(intern)>}}};
+const Implementations kStringMethods{"java/lang/String",
+                                     {{"intern", builtin<static_cast<Handle (*)(Handle)>(intern)>}}};
 
 }  // namespace
 
@@ -108,7 +112,8 @@ VM_EXPORT jlong JVM_MaxObjectInspectionAge() {
 
 VM_EXPORT jint JVM_ActiveProcessorCount() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : static_cast<jint>(sysconf(_SC_NPROCESSORS_ONLN));
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                             : static_cast<jint>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 VM_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }

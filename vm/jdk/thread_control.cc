@@ -63,7 +63,8 @@ std::vector<std::vector<Activation>> snapshot_stacks(Handle threads) {
   runtime().run_stopped([&] {
     for (size_t index = 0; index < stacks.size(); ++index) {
       Handle object = threads.element(index);
-      if (Thread* thread = object ? native_thread_of(*object) : nullptr) stacks[index] = visible_activations(*thread, 1024);
+      if (Thread* thread = object ? native_thread_of(*object) : nullptr)
+        stacks[index] = visible_activations(*thread, 1024);
       for (Activation activation : stacks[index]) activation.method->holder->mirror();
     }
   });
@@ -71,7 +72,8 @@ std::vector<std::vector<Activation>> snapshot_stacks(Handle threads) {
 }
 
 const Implementations kThreadMethods{"java/lang/Thread", {}, {{"currentThread", intrinsic<current_thread>}}};
-const Implementations kUnsafeMethods{"jdk/internal/misc/Unsafe", {{"park", builtin<park>}}, {{"unpark", intrinsic<unpark>}}};
+const Implementations kUnsafeMethods{
+    "jdk/internal/misc/Unsafe", {{"park", builtin<park>}}, {{"unpark", intrinsic<unpark>}}};
 
 }  // namespace
 

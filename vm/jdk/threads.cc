@@ -157,7 +157,9 @@ void set_status(Ref thread_object, ThreadStatus status) {
 }
 
 StatusScope::StatusScope(ThreadStatus status) : outer_(status_of(Thread::current().java_thread)) {
-  set_status(Thread::current().java_thread, status);
+  Thread& thread = Thread::current();
+  ++(status == ThreadStatus::blocked ? thread.blocked_count : thread.waited_count);
+  set_status(thread.java_thread, status);
 }
 
 StatusScope::~StatusScope() { set_status(Thread::current().java_thread, outer_); }
@@ -192,7 +194,8 @@ void detach_current_thread() {
 
 void create_main_thread() {
   system_group = runtime().strong_roots.add(*kSystemGroup.construct());
-  main_group = runtime().strong_roots.add(*kChildGroup.construct(Handle(), Handle::at(system_group), new_string("main")));
+  main_group =
+      runtime().strong_roots.add(*kChildGroup.construct(Handle(), Handle::at(system_group), new_string("main")));
   construct_current_thread("main", Handle::at(main_group), /*daemon=*/false);
 }
 

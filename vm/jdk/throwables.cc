@@ -11,8 +11,8 @@
 #include "vm/loader/loader.h"
 #include "vm/runtime/runtime.h"
 
-// A backtrace is an Object[]. Its first element is a long[] with a method and bci packed into each element that is in use,
-// and the others are the mirrors of the classes that could be unloaded.
+// A backtrace is an Object[]. Its first element is a long[] with a method and bci packed into each element that is in
+// use, and the others are the mirrors of the classes that could be unloaded.
 
 namespace vm {
 namespace {
@@ -51,9 +51,10 @@ Handle allocate_backtrace(size_t activations, size_t mirrors) {
 void pack(Handle backtrace, std::span<const Activation> activations) {
   uint64_t* packed = backtrace.element(0).elements<uint64_t>().data();
   size_t mirrors = 0;
-  for (auto [method, bci] : activations) {
-    *packed++ = reinterpret_cast<uint64_t>(method) << kBciBits | bci;
-    if (!method->holder->permanent) backtrace.set_element(++mirrors, method->holder->mirror());
+  for (const Activation& activation : activations) {
+    *packed++ = reinterpret_cast<uint64_t>(activation.method) << kBciBits | activation.bci;
+    if (const Class& holder = *activation.method->holder; !holder.permanent)
+      backtrace.set_element(++mirrors, holder.mirror());
   }
 }
 
@@ -107,7 +108,8 @@ Handle new_backtrace(std::span<const Activation> activations) {
 std::vector<Activation> activations_in(Handle backtrace) {
   std::vector<Activation> activations;
   for (uint64_t packed : backtrace.element(0).elements<uint64_t>()) {
-    if (packed != 0) activations.push_back({reinterpret_cast<Method*>(packed >> kBciBits), static_cast<uint16_t>(packed)});
+    if (packed != 0)
+      activations.push_back({reinterpret_cast<Method*>(packed >> kBciBits), static_cast<uint16_t>(packed)});
   }
   return activations;
 }
@@ -136,7 +138,8 @@ void fill_stack_trace_element(Handle element, Activation activation) {
 
 Handle new_stack_trace(std::span<const Activation> activations) {
   initialize(*kElementClass);
-  Handle elements = map_to_array(*kElementClass, activations, [](Activation) { return allocate_instance(*kElementClass); });
+  Handle elements =
+      map_to_array(*kElementClass, activations, [](Activation) { return allocate_instance(*kElementClass); });
   fill_elements(elements, activations);
   return elements;
 }
@@ -179,8 +182,8 @@ VM_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* /*env*/, Handle throwable) {
     Handle backtrace = runtime().options.null_details ? kBacktrace.get(throwable) : Handle();
     std::vector<Activation> activations = backtrace ? activations_in(backtrace) : std::vector<Activation>();
     if (activations.empty() || activations[0].method->is(kNative)) return Handle();
-    auto [method, bci] = activations[0];
-    auto message = describe_null_pointer(*method->holder->file, *method->info, bci);
+    const Method& method = *activations[0].method;
+    auto message = describe_null_pointer(*method.holder->file, *method.info, activations[0].bci);
     return message ? new_string(*message) : Handle();
   });
 }

@@ -75,11 +75,15 @@ using Intrinsics = std::vector<Implementation<Intrinsic>>;
 /// On x86-64 every load acquires and every store releases, so only a volatile store needs more.
 template <class T, auto getter = get<T>>
 void add_accessors(Intrinsics& all, std::string_view name, std::string_view type) {
-  auto add = [&](std::string_view pattern, Intrinsic function) { all.push_back({fmt::format(fmt::runtime(pattern), name, type), function}); };
-  for (auto pattern : {"get{0}(Ljava/lang/Object;J){1}", "get{0}Volatile", "get{0}Acquire", "get{0}Unaligned(Ljava/lang/Object;J){1}"}) {
+  auto add = [&](std::string_view pattern, Intrinsic function) {
+    all.push_back({fmt::format(fmt::runtime(pattern), name, type), function});
+  };
+  for (auto pattern : {"get{0}(Ljava/lang/Object;J){1}", "get{0}Volatile", "get{0}Acquire",
+                       "get{0}Unaligned(Ljava/lang/Object;J){1}"}) {
     add(pattern, intrinsic<getter>);
   }
-  for (auto pattern : {"put{0}(Ljava/lang/Object;J{1})V", "put{0}Release", "put{0}Unaligned(Ljava/lang/Object;J{1})V"}) {
+  for (auto pattern :
+       {"put{0}(Ljava/lang/Object;J{1})V", "put{0}Release", "put{0}Unaligned(Ljava/lang/Object;J{1})V"}) {
     add(pattern, intrinsic<put<T>>);
   }
   add("put{0}Volatile", intrinsic<exchange<T>>);
@@ -129,7 +133,8 @@ void in_steps(int64_t bytes, bool backwards, Step step) {
 }
 
 void set_memory(Handle /*unsafe*/, Handle object, int64_t offset, int64_t bytes, int8_t value) {
-  in_steps(bytes, false, [&](int64_t start, int64_t size) { std::memset(&object.field<char>(offset + start), value, size); });
+  in_steps(bytes, false,
+           [&](int64_t start, int64_t size) { std::memset(&object.field<char>(offset + start), value, size); });
 }
 
 void copy_memory(Handle /*unsafe*/, Handle source, int64_t from, Handle target, int64_t to, int64_t bytes) {
@@ -138,7 +143,8 @@ void copy_memory(Handle /*unsafe*/, Handle source, int64_t from, Handle target, 
   });
 }
 
-void copy_swapping(Handle unsafe, Handle source, int64_t from, Handle target, int64_t to, int64_t bytes, int64_t width) {
+void copy_swapping(Handle unsafe, Handle source, int64_t from, Handle target, int64_t to, int64_t bytes,
+                   int64_t width) {
   copy_memory(unsafe, source, from, target, to, bytes);
   in_steps(bytes, false, [&](int64_t start, int64_t size) {
     char* first = &target.field<char>(to + start);
@@ -186,7 +192,8 @@ Handle allocate(Handle /*unsafe*/, Handle mirror) {
 
 void throw_exception(Handle /*unsafe*/, Handle throwable) { throw_java(non_null(throwable)); }
 
-Handle define(Handle /*unsafe*/, Handle name, Handle bytes, int32_t offset, int32_t length, Handle loader, Handle domain) {
+Handle define(Handle /*unsafe*/, Handle name, Handle bytes, int32_t offset, int32_t length, Handle loader,
+              Handle domain) {
   if (offset < 0 || length > bytes.length() - offset) throw_new("java/lang/ArrayIndexOutOfBoundsException");
   std::string internal_name = name ? to_utf8(name) : "";
   std::ranges::replace(internal_name, '.', '/');
@@ -237,8 +244,9 @@ const Implementations kUnsafeMethods{kUnsafe,
                                       {"getLoadAverage0", builtin<load_average>}},
                                      all_intrinsics()};
 
-const Implementations kScopedMethods{"jdk/internal/misc/ScopedMemoryAccess",
-                                     {{"registerNatives", builtin<register_natives>}, {"closeScope0", builtin<close_scope>}}};
+const Implementations kScopedMethods{
+    "jdk/internal/misc/ScopedMemoryAccess",
+    {{"registerNatives", builtin<register_natives>}, {"closeScope0", builtin<close_scope>}}};
 
 }  // namespace
 }  // namespace vm

@@ -36,7 +36,8 @@ std::string describe_origin(const Class& type) {
 }
 
 Class& find_nest_host(Class& type) {
-  auto claim = type.file != nullptr && !type.hidden ? type.file->attribute(type.file->attributes, "NestHost") : std::nullopt;
+  auto claim =
+      type.file != nullptr && !type.hidden ? type.file->attribute(type.file->attributes, "NestHost") : std::nullopt;
   if (!claim) return type;
   try {
     Class& host = type.constants->resolve_class(read_u16(claim->data()));
@@ -54,8 +55,9 @@ Class& find_nest_host(Class& type) {
 }  // namespace
 
 bool is_magic_accessor(const Class& type) {
-  return type.depth > 1 && type.display[1] != nullptr && type.display[1]->name == "jdk/internal/reflect/MagicAccessorImpl" &&
-         type.display[1]->loader->is_boot() && (type.loader->reflective || type.loader->is_boot());
+  return type.depth > 1 && type.display[1] != nullptr &&
+         type.display[1]->name == "jdk/internal/reflect/MagicAccessorImpl" && type.display[1]->loader->is_boot() &&
+         (type.loader->reflective || type.loader->is_boot());
 }
 
 bool can_access(Class& from, Class& target) {

@@ -19,7 +19,8 @@ Function* library_function(void* library, const char* name) {
 
 Contents read_from_image(const std::string& module, const std::string& file) {
   static void* library = open_jdk_library("jimage");
-  static auto* find = library_function<jlong(void*, const char*, const char*, const char*, jlong*)>(library, "JIMAGE_FindResource");
+  static auto* find =
+      library_function<jlong(void*, const char*, const char*, const char*, jlong*)>(library, "JIMAGE_FindResource");
   static auto* read = library_function<jlong(void*, jlong, uint8_t*, jlong)>(library, "JIMAGE_GetResource");
   static void* image = [] {
     auto path = runtime().options.java_home / "lib/modules";

@@ -82,7 +82,8 @@ Method& ConstantPool::resolve_method(uint16_t index) {
     MemberRef member = holder_.file->member_ref(index);
     Class& type = resolve_class(member.class_index);
     // The JDK's reflection accessors are not careful about which kind of constant they use.
-    bool as_interface = holder_.loader->reflective ? type.is_interface() : holder_.file->tag(index) == Tag::interface_method_ref;
+    bool as_interface =
+        holder_.loader->reflective ? type.is_interface() : holder_.file->tag(index) == Tag::interface_method_ref;
     return &vm::resolve_method(type, member.name, member.descriptor, as_interface, &holder_);
   });
 }

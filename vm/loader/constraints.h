@@ -6,7 +6,8 @@
 
 namespace vm {
 
-/// Makes the loaders of `user` and of the member's holder agree on the classes in its descriptor, or throws LinkageError.
+/// Makes the loaders of `user` and of the member's holder agree on the classes in its descriptor, or throws
+/// LinkageError.
 void impose_constraints(const Class& user, const Member& member);
 
 /// Whether `loader` may answer the class's name with it; if so, that binds the others. Needs loader_mutex().

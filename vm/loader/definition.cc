@@ -43,7 +43,8 @@ class PendingDefinition {
   /// The loader need not be asked for a class that it is defining further down this stack.
   static Class& load_supertype(Loader& loader, std::string_view name) {
     for (const PendingDefinition* other = innermost_; other != nullptr; other = other->outer_) {
-      if (other->type_.loader == &loader && other->type_.name == name) throw_new("java/lang/ClassCircularityError", name);
+      if (other->type_.loader == &loader && other->type_.name == name)
+        throw_new("java/lang/ClassCircularityError", name);
     }
     return loader.load(name);
   }
@@ -79,7 +80,8 @@ void add_members(Class& type) {
   type.fields.reserve(file.fields.size());
   for (const MemberInfo& info : file.fields) describe(type.fields.emplace_back(), info);
   for (const InjectedField& field : kInjectedFields) {
-    if (field.class_name == type.name) type.fields.push_back({{&type, nullptr, field.name, field.descriptor, kPrivate}});
+    if (field.class_name == type.name)
+      type.fields.push_back({{&type, nullptr, field.name, field.descriptor, kPrivate}});
   }
   type.method_array = std::make_unique<Method[]>(file.methods.size());
   type.method_keys.reserve(file.methods.size());
@@ -93,7 +95,8 @@ void add_members(Class& type) {
 bool is_permitted(const Class& type, const Class& sealed) {
   const ClassFile& file = *sealed.file;
   if (!file.attribute(file.attributes, "PermittedSubclasses")) return true;
-  if (type.package->module != sealed.package->module || (!type.is(kPublic) && type.package != sealed.package)) return false;
+  if (type.package->module != sealed.package->module || (!type.is(kPublic) && type.package != sealed.package))
+    return false;
   return std::ranges::any_of(file.index_list(file.attributes, "PermittedSubclasses"),
                              [&](uint16_t index) { return file.text(index) == type.name; });
 }
@@ -151,7 +154,8 @@ void load_supertypes(Class& type) {
   const ClassFile& file = *type.file;
   {
     PendingDefinition pending(type);
-    for (uint16_t index : file.interfaces) type.interfaces.push_back(&pending.load_supertype(*type.loader, file.text(index)));
+    for (uint16_t index : file.interfaces)
+      type.interfaces.push_back(&pending.load_supertype(*type.loader, file.text(index)));
     if (file.super_class != 0) type.super = &pending.load_supertype(*type.loader, file.text(file.super_class));
   }
   inherit(type);
@@ -163,7 +167,7 @@ void load_supertypes(Class& type) {
 
 Handle create_mirror(Class& type, const DefinitionOptions& options) {
   size_t bytes = lay_out_mirror(type, *class_class);
-  Handle mirror = allocate_object(type.mirror_type_id != 0 ? type.mirror_type_id : class_class->type_id, bytes);
+  Handle mirror = allocate_of_type(type.mirror_type_id != 0 ? type.mirror_type_id : class_class->type_id, bytes);
   fill_mirror(mirror, type, options.protection_domain, options.class_data);
   if (type.permanent) {
     type.mirror_root = runtime().strong_roots.add(*mirror);

@@ -53,7 +53,8 @@ void set_constant_values(Class& type) {
     if (field.type() == 'L') {
       type.mirror().set(field.offset, intern(file.text(index)));
     } else {
-      with_primitive(field.type(), [&]<class T>(T) { type.mirror().field<T>(field.offset) = Slot{file.number(index)}.as<T>(); });
+      with_primitive(field.type(),
+                     [&]<class T>(T) { type.mirror().field<T>(field.offset) = Slot{file.number(index)}.as<T>(); });
     }
   }
 }

@@ -143,10 +143,11 @@ Class& Loader::record(Class& type, bool defining) {
   if (known == nullptr && satisfy_constraints(*this, type)) return *(classes_[type.name] = &type);
   lock.unlock();
   if (known != nullptr) throw_duplicate(*known);
-  throw_new("java/lang/LinkageError",
-            fmt::format("loader constraint violation: loader {} wants to load class {}. A different class with the same "
-                        "name was previously loaded by another loader.",
-                        describe(), type.java_name()));
+  throw_new(
+      "java/lang/LinkageError",
+      fmt::format("loader constraint violation: loader {} wants to load class {}. A different class with the same "
+                  "name was previously loaded by another loader.",
+                  describe(), type.java_name()));
 }
 
 void Loader::throw_duplicate(Class& known) const {

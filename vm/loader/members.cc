@@ -137,7 +137,8 @@ Method& select_method(Class& receiver, Method& resolved) {
                                          resolved.holder->java_name()));
   }
   Method* method = find_selected(receiver, resolved);
-  if (method != nullptr && !method->is(kAbstract)) throw_new("java/lang/IllegalAccessError", "'" + method->signature() + "'");
+  if (method != nullptr && !method->is(kAbstract))
+    throw_new("java/lang/IllegalAccessError", "'" + method->signature() + "'");
   if (auto defaults = default_methods(receiver, resolved); method == nullptr && !defaults.empty()) {
     std::string message = "Conflicting default methods:";
     for (Method* one : defaults) message += fmt::format(" {}.{}", one->holder->name, one->name);
@@ -145,11 +146,12 @@ Method& select_method(Class& receiver, Method& resolved) {
   }
   std::string signature = resolved.signature();
   signature.erase(signature.find(' ') + 1, resolved.holder->name.size() + 1);
-  throw_new("java/lang/AbstractMethodError",
-            fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method "
-                        "'abstract {}' of {} {}.",
-                        receiver.java_name(), signature, resolved.holder->is_interface() ? "interface" : "abstract class",
-                        resolved.holder->java_name()));
+  throw_new(
+      "java/lang/AbstractMethodError",
+      fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method "
+                  "'abstract {}' of {} {}.",
+                  receiver.java_name(), signature, resolved.holder->is_interface() ? "interface" : "abstract class",
+                  resolved.holder->java_name()));
 }
 
 Method* try_select_special(Class& caller, Class& named, Method& resolved) {

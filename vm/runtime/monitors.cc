@@ -28,7 +28,8 @@ struct Queue {
   std::list<Waiter*> waiters;
 
   auto find(Ref object, Waiter::Wants wants) {
-    return std::ranges::find_if(waiters, [=](Waiter* one) { return one->wants == wants && one->thread.blocked_on == object; });
+    return std::ranges::find_if(waiters,
+                                [=](Waiter* one) { return one->wants == wants && one->thread.blocked_on == object; });
   }
 };
 

@@ -52,7 +52,8 @@ std::string array_kind(const Class& type) {
 
 void check_copy_types(Class& from, Class& to) {
   for (auto [type, role] : {std::pair{&from, "source"}, {&to, "destination"}}) {
-    if (!type->is_array()) throw_new(kArrayStore, fmt::format("arraycopy: {} type {} is not an array", role, type->java_name()));
+    if (!type->is_array())
+      throw_new(kArrayStore, fmt::format("arraycopy: {} type {} is not an array", role, type->java_name()));
   }
   if (from.component->letter != to.component->letter) {
     throw_new(kArrayStore,
@@ -80,9 +81,10 @@ void copy_checking_each(Handle source, int32_t source_index, Handle target, int3
     HandleScope scope;
     Handle element = source.element(source_index + done);
     if (element && !element.type().is_subtype_of(to)) {
-      auto message = to.is_subtype_of(from) ? "arraycopy: element type mismatch: can not cast one of the elements of {}[] "
-                                              "to the type of the destination array, {}"
-                                            : "arraycopy: type mismatch: can not copy {}[] into {}[]";
+      auto message = to.is_subtype_of(from)
+                         ? "arraycopy: element type mismatch: can not cast one of the elements of {}[] "
+                           "to the type of the destination array, {}"
+                         : "arraycopy: type mismatch: can not copy {}[] into {}[]";
       throw_new(kArrayStore, fmt::format(fmt::runtime(message), from.java_name(), to.java_name()));
     }
     target.set_element(target_index + done, element);
@@ -98,9 +100,11 @@ uint64_t next_hash(Thread& thread) {
 
 }  // namespace
 
-Handle allocate_object(gc::TypeId type, size_t bytes) { return checked(Thread::current().mutator.allocate(type, bytes)); }
+Handle allocate_of_type(gc::TypeId type, size_t bytes) {
+  return checked(Thread::current().mutator.allocate(type, bytes));
+}
 
-Handle allocate_instance(Class& type) { return allocate_object(type.type_id, type.instance_bytes); }
+Handle allocate_instance(Class& type) { return allocate_of_type(type.type_id, type.instance_bytes); }
 
 void prepare_to_instantiate(Class& type, std::string_view error_class) {
   if (type.is(kAbstract)) throw_new(error_class, type.java_name());

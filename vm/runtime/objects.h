@@ -7,7 +7,7 @@
 namespace vm {
 
 /// Throws OutOfMemoryError if the heap is full.
-Handle allocate_object(gc::TypeId type, size_t bytes);
+Handle allocate_of_type(gc::TypeId type, size_t bytes);
 /// A zeroed instance of an initialised, concrete class. No constructor runs.
 Handle allocate_instance(Class& type);
 /// What the bytecode `new` does first: throws `error_class` for an abstract class, and initialises any other.

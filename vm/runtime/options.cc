@@ -49,12 +49,24 @@ constexpr Switch kSwitches[] = {
 };
 
 /// What these ask for is how gclab always runs.
-constexpr std::string_view kRedundant[] = {"-Xint", "-Xshare:off", "-Xshare:auto", "-Xverify:remote", "-Xverify:all",
-                                           "-Xverify", "-XX:-UsePerfData", "-XX:-OmitStackTraceInFastThrow",
-                                           "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions"};
-constexpr std::string_view kCompilerFlags[] = {"-Xmixed", "-Xcomp", "-Xbatch", "-XX:+TieredCompilation",
-                                               "-XX:-TieredCompilation", "-XX:TieredStopAtLevel=",
-                                               "-XX:CICompilerCount=", "-XX:ReservedCodeCacheSize="};
+constexpr std::string_view kRedundant[] = {"-Xint",
+                                           "-Xshare:off",
+                                           "-Xshare:auto",
+                                           "-Xverify:remote",
+                                           "-Xverify:all",
+                                           "-Xverify",
+                                           "-XX:-UsePerfData",
+                                           "-XX:-OmitStackTraceInFastThrow",
+                                           "-XX:+UnlockExperimentalVMOptions",
+                                           "-XX:+UnlockDiagnosticVMOptions"};
+constexpr std::string_view kCompilerFlags[] = {"-Xmixed",
+                                               "-Xcomp",
+                                               "-Xbatch",
+                                               "-XX:+TieredCompilation",
+                                               "-XX:-TieredCompilation",
+                                               "-XX:TieredStopAtLevel=",
+                                               "-XX:CICompilerCount=",
+                                               "-XX:ReservedCodeCacheSize="};
 constexpr std::string_view kAgentFlags[] = {"-javaagent:", "-agentlib:", "-agentpath:", "-Xrun"};
 
 std::vector<std::string> split(std::string_view text, const char* separators) {
@@ -124,7 +136,8 @@ class Parser {
     known_.clear();
     if (auto setting = after("-D")) {
       size_t equals = std::min(setting->find('='), setting->size());
-      options_.properties[std::string(setting->substr(0, equals))] = setting->substr(std::min(equals + 1, setting->size()));
+      options_.properties[std::string(setting->substr(0, equals))] =
+          setting->substr(std::min(equals + 1, setting->size()));
     } else if (auto path = after("-Xbootclasspath/a:")) {
       std::string& property = options_.properties["jdk.boot.class.path.append"];
       property += (property.empty() ? "" : ":") + std::string(*path);
@@ -147,7 +160,8 @@ class Parser {
     } else if (auto limit = after("-XX:MaxMetaspaceSize=")) {
       options_.max_metaspace_bytes = gc::parse_size(*limit, "-XX:MaxMetaspaceSize");
     } else if (auto direct = after("-XX:MaxDirectMemorySize=")) {
-      options_.properties["sun.nio.MaxDirectMemorySize"] = std::to_string(gc::parse_size(*direct, "-XX:MaxDirectMemorySize"));
+      options_.properties["sun.nio.MaxDirectMemorySize"] =
+          std::to_string(gc::parse_size(*direct, "-XX:MaxDirectMemorySize"));
     } else {
       return false;
     }

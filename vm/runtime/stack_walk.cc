@@ -21,10 +21,10 @@ void for_each_frame(const Thread& thread, Visit visit) {
 }
 
 template <class Visit>
-bool for_each_activation(const Code& code, const Site& site, Visit visit) {
+bool for_each_activation(Slot* fp, const Code& code, const Site& site, Visit visit) {
   uint32_t bci = site.bci;
   for (const Scope* scope = &code.scopes[site.scope];; scope = &code.scopes[scope->parent]) {
-    if (!visit(Activation{scope->method, bci})) return false;
+    if (!visit(Activation{scope->method, bci, scope == code.scopes ? fp : nullptr})) return false;
     if (scope == code.scopes) return true;
     bci = scope->call_bci;
   }
@@ -33,8 +33,8 @@ bool for_each_activation(const Code& code, const Site& site, Visit visit) {
 }  // namespace
 
 void walk_stack(const Thread& thread, const std::function<bool(Activation)>& visit) {
-  for_each_frame(thread, [&](Slot*, const Code& code, const Site& site, const Slot*) {
-    return for_each_activation(code, site, std::cref(visit));
+  for_each_frame(thread, [&](Slot* fp, const Code& code, const Site& site, const Slot*) {
+    return for_each_activation(fp, code, site, std::cref(visit));
   });
 }
 

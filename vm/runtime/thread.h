@@ -90,7 +90,7 @@ class Thread {
   bool daemon = false;
   size_t blocked_count = 0;  ///< How often its status has become blocked.
   size_t waited_count = 0;   ///< How often it has begun to wait, park or sleep.
-  uint32_t spin_limit = 0;  ///< How long it last paid to spin for a lock.
+  uint32_t spin_limit = 0;   ///< How long it last paid to spin for a lock.
   uint64_t hash_seed = 0;
 
   Parker permit;  ///< For LockSupport.park().
