@@ -59,7 +59,7 @@ std::string find_conflict(Loader& loader, const std::string& name, std::span<con
     auto found = loader.packages.find(package);
     if (is_base || found == loader.packages.end()) continue;
     const Module& owner = *found->second.module;
-    return fmt::format("Package {} for module {} is already in {} defined to the class loader", dotted(package), name,
+    return fmt::format("Package {} for module {} is already in {} defined to the class loader", package, name,
                        owner.is_named() ? fmt::format("another module, {},", owner.name) : "the unnamed module");
   }
   return {};
@@ -104,7 +104,7 @@ void change_exports(Handle from, Handle package_name, Change change) {
     auto found = module.loader.packages.find(name);
     if (found != module.loader.packages.end() && found->second.module == &module) return change(found->second);
   }
-  throw_new(kIllegalArgument, fmt::format("Package {} not found in from_module {}", dotted(name), module.name));
+  throw_new(kIllegalArgument, fmt::format("Package {} not found in from_module {}", name, module.name));
 }
 
 }  // namespace

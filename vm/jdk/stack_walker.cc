@@ -75,7 +75,7 @@ VM_EXPORT jobject JVM_CallStackWalk(JNIEnv*, Handle walker, jlong mode, jint to_
     if ((mode & kLiveFrames) != 0) throw_unsupported("JVM_CallStackWalk with locals and operands");
     Walk walk(mode, to_skip);
     jint end = walk.fill(frames, start, count);
-    return kConsume.call<Handle>(walker, &walk, to_skip, count, start, end);
+    return kConsume.call<Handle>(walker, reinterpret_cast<jlong>(&walk), to_skip, count, start, end);
   });
 }
 

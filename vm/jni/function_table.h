@@ -54,6 +54,7 @@ struct Entry<function> {
   /// The table's types differ from ours only in what their pointers point to.
   template <class SlotResult, class... SlotParameters>
   operator TableSlot<SlotResult, SlotParameters...>() const {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the sizes of the pointers are meant.
     static_assert(((sizeof(SlotParameters) == sizeof(typename Native<Parameters>::Type)) && ...));
     return reinterpret_cast<TableSlot<SlotResult, SlotParameters...>>(static_cast<void*>(*this));
   }
