@@ -12,7 +12,7 @@ namespace lab {
 namespace {
 
 constexpr std::string_view kStyle = R"(
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 table { display: block; overflow-x: auto; border-collapse: collapse; margin: 1rem 0; font-size: 14px }
 th, td { padding: .2rem .6rem; text-align: left; white-space: nowrap; border-bottom: 1px solid #e4e4e4 }
@@ -59,7 +59,7 @@ std::string workload_section(const Results& results, std::span<const Summary> su
   if (auto minimum = results.minimum_heaps.find(name); minimum != results.minimum_heaps.end()) {
     html += fmt::format("<p>Its minimum heap, on {}, is {:.2f} MB.</p>\n", kBaseline, minimum->second / 1048576.0);
   }
-  html += brief_table(summaries).html();
+  html += brief_table(summaries).without("workload").html();
   for (const std::filesystem::path& figure : figures) html += inline_figure(figure);
   return html + cost_table(summaries).html();
 }

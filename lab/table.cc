@@ -46,6 +46,12 @@ Table::Row Table::header() const {
   return header;
 }
 
+Table Table::without(std::string_view column) const {
+  Table table = *this;
+  for (Row& row : table.rows_) std::erase_if(row, [&](const Field& field) { return field.column == column; });
+  return table;
+}
+
 std::string Table::csv_header() const { return csv_line(header()); }
 
 std::string Table::csv_rows() const {

@@ -18,6 +18,7 @@ class Table {
   /// Every row has the same columns.
   void add(Row row) { rows_.push_back(std::move(row)); }
   bool empty() const { return rows_.empty(); }
+  Table without(std::string_view column) const;
 
   std::string csv_header() const;
   std::string csv_rows() const;

@@ -185,6 +185,14 @@ class JavaWorkloads(Case):
         self.assertTrue(0 < float(server["service_p50_ms"]) < float(server["latency_p50_ms"]))
         self.assertIn("Time since due", self.text("out/report.html"))
 
+    def test_a_heap_shape_depends_on_its_seed_and_not_on_its_collector(self):
+        def checksum(*options):
+            return self.gclab("run", "shape-buffers", "--heap", "128m", *options).stdout
+
+        expected = checksum("--config", "mark-sweep")
+        self.assertEqual(checksum("--config", "generational"), expected)
+        self.assertNotEqual(checksum("--seed", "2"), expected)
+
     def test_requests_are_due_at_the_fixed_rate_and_never_start_early(self):
         self.gclab("run", "h2-server", "--requests", "r.csv", "--set", "requests=20", "--set", "warm_up_requests=1",
                    "--set", "items=10", "--set", "requests_per_second=50")

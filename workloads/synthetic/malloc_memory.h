@@ -15,7 +15,7 @@ class MallocMemory {
     uint64_t value;
   };
   using Pointer = Object*;
-  static constexpr Pointer kNull = nullptr;
+  static constexpr Object* kNull = nullptr;
 
   class Root {
    public:
