@@ -4,6 +4,7 @@
 
 #include "vm/interpreter/instruction.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/management.h"
 #include "vm/jdk/signals.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/threads.h"
@@ -86,6 +87,7 @@ bool finish_heap() {
 bool boot(const std::vector<std::string>& arguments) {
   try {
     Runtime::create(Options::parse(arguments));
+    watch_memory_pools();
     new Thread(runtime().options.stack_bytes);
     return start_class_library();
   } catch (const JavaException&) {

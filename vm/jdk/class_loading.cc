@@ -42,7 +42,7 @@ std::string boot_location(const std::string& package_name) {
     std::scoped_lock lock(loader_mutex());
     auto found = Loader::boot().packages.find(package_name);
     if (found == Loader::boot().packages.end() || !found->second.has_classes) return {};
-    if (found->second.module->is_named()) return "jrt:/" + found->second.module->name;
+    if (found->second.module->is_named()) return found->second.module->location;
   }
   const auto& path = runtime().options.boot_class_path;
   auto entry = std::ranges::find_if(path, [&](const std::filesystem::path& place) {
@@ -52,12 +52,14 @@ std::string boot_location(const std::string& package_name) {
   return entry != path.end() ? entry->string() : std::string();
 }
 
+/// The packages of generated classes, such as proxies, have no location and are left out.
 std::vector<std::string> boot_packages() {
-  std::scoped_lock lock(loader_mutex());
   std::vector<std::string> names;
-  for (const auto& [name, package] : Loader::boot().packages) {
-    if (package.has_classes && !name.empty()) names.push_back(name);
+  {
+    std::scoped_lock lock(loader_mutex());
+    for (const auto& [name, package] : Loader::boot().packages) names.push_back(name);
   }
+  std::erase_if(names, [](const std::string& name) { return name.empty() || boot_location(name).empty(); });
   return names;
 }
 

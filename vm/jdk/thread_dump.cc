@@ -122,7 +122,8 @@ ThreadSnapshot snapshot_of(const Thread& thread, size_t max_depth) {
     if (!activation.method->holder->permanent) activation.method->holder->mirror();
   }
   for (const HeldLock& lock : std::views::reverse(thread.locks)) {
-    if (lock.outermost && lock.object != thread.blocked_on) snapshot.monitors.push_back(Handle::of(lock.object));
+    // A lock that was given up for a wait is null.
+    if (lock.outermost && lock.object != Ref::null) snapshot.monitors.push_back(Handle::of(lock.object));
   }
   return snapshot;
 }
