@@ -103,6 +103,34 @@ void sweep(benchmark::State& state) {
 }
 BENCHMARK(sweep);
 
+/// Times the young pauses of a program in which nothing survives.
+void time_young_pauses(benchmark::State& state, Program& program) {
+  std::vector<Pause>& pauses = program.recorder->pauses;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (pauses.clear(); pauses.empty() || pauses.back().kind != kYoungPause;) program.new_bytes(4000);
+    state.SetIterationTime(pauses.back().duration_ms / 1000);
+  }
+}
+
+/// The least that a young pause costs a real program: a small heap, and many roots of old objects.
+void idle_pause(benchmark::State& state) {
+  Program program("generational", "32m");
+  for (int i = 0; i < 20'000; i++) program.host.shared_roots.push_back(program.new_node());
+  program.host.weak_roots = program.host.shared_roots;
+  program.host.heap.collect(program.thread, "Benchmark");
+  time_young_pauses(state, program);
+}
+BENCHMARK(idle_pause)->UseManualTime()->Iterations(200)->Unit(benchmark::kMicrosecond);
+
+/// A young pause should follow its survivors, and not the size of the old generation.
+void idle_pause_with_1g_old(benchmark::State& state) {
+  Program program("generational", "2g");
+  for (int i = 0; i < 1024; i++) program.host.shared_roots.push_back(program.new_array(1 << 18));
+  program.host.heap.collect(program.thread, "Benchmark");
+  time_young_pauses(state, program);
+}
+BENCHMARK(idle_pause_with_1g_old)->UseManualTime()->Iterations(10)->Unit(benchmark::kMicrosecond);
+
 const bool kRegistered = [] {
   for (auto [part, config] : {std::pair("mark", "mark-sweep"), {"copy", "copying"}, {"compact", "mark-compact"}}) {
     for (auto [name, build] : {std::pair("tree", &tree), {"list", &list}, {"scattered", &scattered}}) {

@@ -75,9 +75,11 @@ class Generational final : public Collector {
   }
 
   void collect(size_t wanted_bytes) override {
+    bool replaces_young_collection = !promotion_is_safe();
     old_.cards().clean(old_.space().used());
     auto [filled, overflow] = compactor_.collect(used_ranges(), old_.reserved(), old_.starts());
     old_.fill_to(filled.end);
+    if (replaces_young_collection) reconsider_promotion();
     // Any old object may point at those that had to stay young.
     if (!overflow.empty()) old_.cards().dirty(filled);
 
@@ -127,6 +129,17 @@ class Generational final : public Collector {
 
   /// The promotion guarantee. It is a guess: if it is wrong, the young collection fails and a full one follows.
   bool promotion_is_safe() const { return !old_is_full_ && likely_promotion() <= old_.room().size(); }
+
+  /// Learns what the young collection would have promoted, or one burst of promotion could rule them out for ever.
+  void reconsider_promotion() {
+    size_t survivors = 0;
+    for (Range used : young_.used_ranges()) survivors += compactor_.live_bytes(used);
+    if (survivors <= young_.to_space().capacity()) {
+      promoted_ = {};
+    } else {
+      promoted_.sample(survivors - young_.to_space().capacity());
+    }
+  }
 
   std::array<Range, 4> used_ranges() const {
     auto [low, eden, high] = young_.used_ranges();

@@ -36,7 +36,7 @@ void PaddedAverage::sample(size_t bytes) {
   double weight = std::max(kLeastWeight, 1.0 / static_cast<double>(++count_));
   last_ = bytes;
   mean_ += weight * (static_cast<double>(bytes) - mean_);
-  if (bytes != 0) deviation_ += weight * (std::abs(static_cast<double>(bytes) - mean_) - deviation_);
+  deviation_ += weight * (std::abs(static_cast<double>(bytes) - mean_) - deviation_);
 }
 
 }  // namespace gc

@@ -123,9 +123,7 @@ MarkBits FreeListSpace::start_marking() {
 size_t FreeListSpace::live_cells(const Span& span) const {
   Range memory = memory_of(span);
   if (span.size_class == kLargeClass) memory.end = memory.begin + kWordBytes;
-  size_t count = 0;
-  for (uint64_t marks : marks_.entries(memory)) count += std::popcount(marks);
-  return count;
+  return count_marks(marks_, memory);
 }
 
 void FreeListSpace::start_sweeping() {

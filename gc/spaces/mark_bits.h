@@ -10,6 +10,13 @@ namespace gc {
 /// One bit for each word of the heap, so 64 bits for each block.
 using MarkTable = BlockTable<uint64_t>;
 
+/// The marks in the blocks that `range` touches.
+inline size_t count_marks(const MarkTable& table, Range range) {
+  size_t count = 0;
+  for (uint64_t marks : table.entries(range)) count += std::popcount(marks);
+  return count;
+}
+
 /// The operations on a MarkTable. It is one pointer, so that a loop can keep a copy in a register.
 class MarkBits {
  public:

@@ -15,9 +15,12 @@ struct Compactor::Forwarding {
   Address packed_end = nullptr;    ///< Where the objects would end with no such gap.
 
   Ref operator()(Ref object) const {
-    if (object < first_moved) return object;
     uint32_t packed = block_targets[block_of(object)] + marks.marked_before_in_block(object);
     return static_cast<Ref>(packed + (object >= first_overflow ? overflow_gap : 0));
+  }
+
+  void adjust(Ref& slot) const {
+    if (slot >= first_moved) slot = (*this)(slot);
   }
 };
 
@@ -36,7 +39,7 @@ Compactor::Result Compactor::collect(std::span<const Range> sources, Range targe
   journal.phase("Phase 2: Compute new object addresses", [&] { forwarding = compute_addresses(sources, target); });
 
   journal.phase("Phase 3: Adjust pointers", [&] {
-    EachSlot adjust([forwarding](Ref& slot) { slot = forwarding(slot); });
+    EachSlot adjust([forwarding](Ref& slot) { forwarding.adjust(slot); });
     heap_.visit_outside_slots(adjust);
   });
 
@@ -106,7 +109,7 @@ void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts s
       Ref object = ref_at(next);
       const Type& type = types.of(header_of(object));
       size_t bytes = type.size_of(object);
-      for_each_slot(object, type, [&](Ref& slot) { slot = forwarding(slot); });
+      for_each_slot(object, type, [&](Ref& slot) { forwarding.adjust(slot); });
       if (starts) starts.record(to + (next - run), bytes);
       next += bytes;
     }
@@ -115,6 +118,8 @@ void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts s
     next = forwarding.marks.next_marked({next, source.end});
   }
 }
+
+size_t Compactor::live_bytes(Range source) const { return count_marks(marks_, source) * kWordBytes; }
 
 void Compactor::populate_tables(Range source) {
   marks_.populate(source);

@@ -21,6 +21,9 @@ class Compactor {
   /// Each object that ends up in the target is recorded in `starts`.
   Result collect(std::span<const Range> sources, Range target, ObjectStarts starts = {});
 
+  /// How much the last collection found alive in one of its sources.
+  size_t live_bytes(Range source) const;
+
   /// Takes the page faults now that collecting `source` would cause in the side tables.
   void populate_tables(Range source);
 

@@ -93,9 +93,9 @@ TEST(Generational, LowersTheThresholdByTheRunningTotalOfAges) {
 TEST(Generational, SkipsAYoungCollectionThatIsLikelyToFail) {
   Textbook p;
   for (size_t root : {0, 1, 2}) p.roots[root] = p.new_bytes(2 * kMegabyte);
-  p.fill_until_pause();
-  p.fill_until_pause();
-  EXPECT_THAT(p.kinds(), ElementsAre(kYoungPause, kFullPause));
+  for (int i = 0; i < 3; i++) p.fill_until_pause();
+  // The full collection sees that the burst is over.
+  EXPECT_THAT(p.kinds(), ElementsAre(kYoungPause, kFullPause, kYoungPause));
   EXPECT_THAT(p.pauses()[1], has_note("No young collection"));
 }
 

@@ -6,7 +6,8 @@
 #include <latch>
 #include <thread>
 
-#include "gc/spaces/memory.h"
+#include "gc/heap/collector.h"
+#include "gc/spaces/bump_space.h"
 #include "gc/spaces/size_classes.h"
 #include "tests/gc/small_program.h"
 
@@ -384,6 +385,38 @@ TEST_P(EveryCollector, FinishesWhileOtherThreadsRun) {
   EXPECT_EQ(p.pauses().size(), heard);
   SafeRegion waiting(p.thread);
   daemon = {};
+}
+
+/// A collector from outside gc/, with a barrier that no host knows. It writes down the values that the barrier sees.
+class Watcher final : public Collector {
+ public:
+  static inline std::vector<Ref> seen;
+
+  explicit Watcher(HeapContext& heap) : Collector(heap), space_(heap.range()) {}
+
+  Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
+  void collect(size_t /*wanted_bytes*/) override {}
+  std::vector<Pool> pools() const override { return {{"Heap", {0, space_.capacity(), space_.capacity()}}}; }
+  Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+
+  BarrierKind barrier_kind() const override { return BarrierKind::generic; }
+  void before_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override { seen.push_back(slots[0]); }
+  void after_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override { seen.push_back(slots[0]); }
+  Ref read_weak(Mutator& /*mutator*/, Ref& slot) override { return seen.emplace_back(slot); }
+
+ private:
+  BumpSpace space_;
+};
+
+const Registration<Watcher> kWatcher({.name = "watcher", .summary = "Watches its barrier"});
+
+TEST(NewCollector, NeedsOnlyItsRegistrationAndMayHaveAnyBarrier) {
+  SmallProgram p({"-XX:GCConfig=watcher", "-Xmx1m"});
+  Watcher::seen.clear();
+  Ref node = p.new_node(0);
+  with_barrier(p.host.heap.barrier_kind(), [&](auto barrier) { barrier.store(p.thread, node, next_of(node), node); });
+  EXPECT_EQ(p.thread.load_weak(next_of(node)), node);
+  EXPECT_THAT(Watcher::seen, ElementsAre(Ref::null, node, node));
 }
 
 TEST(Epsilon, FillsTheHeapAndNeverPauses) {
