@@ -16,6 +16,7 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; m
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 table { display: block; overflow-x: auto; border-collapse: collapse; margin: 1rem 0; font-size: 14px }
 th, td { padding: .2rem .6rem; text-align: left; white-space: nowrap; border-bottom: 1px solid #e4e4e4 }
+th { white-space: normal; vertical-align: bottom }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 figure { margin: 1.5rem 0 }
 svg { max-width: 100%; height: auto }

@@ -155,9 +155,9 @@ Table brief_table(std::span<const Summary> summaries) {
                       interval_field("wall ms", summary.wall_ms, 0),
                       interval_field("paused ms", summary.pause_total_ms, 1),
                       interval_field("throughput %", summary.throughput, 1, 100),
-                      number_field("pause p50 ms", summary.pauses.p50, 2),
-                      number_field("p99 ms", summary.pauses.p99, 2),
-                      number_field("max ms", summary.pauses.max, 2)};
+                      number_field("pause p50 ms", summary.pauses.p50, 3),
+                      number_field("p99 ms", summary.pauses.p99, 3),
+                      number_field("max ms", summary.pauses.max, 3)};
     if (serves) row.push_back(number_field("request p99 ms", summary.latency.p99, 2));
     row.push_back(text_field("runs", summary.outcomes_text()));
     table.add(std::move(row));
