@@ -22,10 +22,14 @@ void Translator::translate_call() {
   Bytecode code = context_->decoded.code;
   const ClassFile& file = *context_->method.holder->file;
   auto index = static_cast<uint16_t>(context_->decoded.operand);
+  MemberRef member = file.member_ref(index);
+  if (member.name == "<init>" && member.descriptor == "()V" && file.text(member.class_index) == "java/lang/Object") {
+    return translate_construction();
+  }
   std::optional<Binding> binding = try_bind();
   Call call{.argument_count = code == Bytecode::invokestatic || code == Bytecode::invokedynamic ? 0U : 1U};
   call.result_type = basic_type(
-      for_each_parameter(file.member_ref(index).descriptor, [&](std::string_view) { ++call.argument_count; }));
+      for_each_parameter(member.descriptor, [&](std::string_view) { ++call.argument_count; }));
   if (code == Bytecode::invokedynamic || (binding ? binding->root != nullptr : names_handle_call(file, index))) {
     push_root(binding);
     ++call.argument_count;
@@ -37,8 +41,6 @@ void Translator::translate_call() {
     Node node = call_node(call, Op::call_static, nullptr);
     node.is_linked = false;
     finish_call(call, node);
-  } else if (binding->method->holder->super == nullptr && binding->method->is_constructor()) {
-    translate_construction();
   } else if (!listing_.optimized) {
     finish_call(call, call_node(call, binding->opcode.op, binding->method));
   } else if (binding->opcode.op == Op::call_virtual) {

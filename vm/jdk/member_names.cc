@@ -3,7 +3,6 @@
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
-#include "vm/loader/access.h"
 #include "vm/loader/constraints.h"
 #include "vm/runtime/exceptions.h"
 
@@ -109,7 +108,6 @@ Handle resolve(Handle member_name, Handle caller_mirror, int32_t lookup_mode, bo
   }
   Class& named = mirrored_class(kHolder.get(member_name));
   Class* caller = caller_mirror ? &mirrored_class(caller_mirror) : nullptr;
-  if (caller != nullptr && !can_access(*caller, named)) throw_new("java/lang/IllegalAccessError", named.java_name());
   link(named);
   // The JDK asks this of hundreds of methods that it would otherwise generate, so spare it the exception.
   if (is_speculative && (kFlags.get(member_name) & kIsField) == 0 &&

@@ -1,0 +1,31 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_library(gclab_test SHARED jni_library.cc)
+add_executable(embedding embedding.cc)
+foreach(target gclab_test embedding)
+  target_link_libraries(${target} PRIVATE gclab_jni_headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+
+file(GLOB compared CONFIGURE_DEPENDS java/*.java)
+file(GLOB helpers CONFIGURE_DEPENDS programs/*.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${compared} ${helpers}
+  COMMAND ${GCLAB_JDK}/bin/javac -nowarn -XDignore.symbol.file -Xlint:none -encoding UTF-8 -d ${classes}
+          --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED ${compared} ${helpers}
+  COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the Java tests")
+add_custom_target(java_tests ALL DEPENDS ${classes}/compiled gclab_test)
+
+function(add_python_test name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set(environment GCLAB=$<TARGET_FILE:gclab> JDK=${GCLAB_JDK} CLASSES=${classes} LIBJVM=$<TARGET_FILE:jvm>
+                  LIBRARIES=$<TARGET_FILE_DIR:gclab_test> EMBEDDING=$<TARGET_FILE:embedding>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+foreach(source ${compared})
+  cmake_path(GET source STEM program)
+  add_python_test(java.${program} same_as_hotspot.py ${source})
+endforeach()
+foreach(suite Launching BadInput Pauses Leaks)
+  add_python_test(vm.${suite} vm_test.py -v ${suite})
+endforeach()
