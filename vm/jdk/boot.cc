@@ -40,7 +40,7 @@ void describe_machine() {
 }
 
 /// The order is the one that the class library expects of HotSpot.
-bool start_class_library() {
+void start_class_library() {
   HandleScope scope;
   open_jdk_library("java");
   define_first_classes();
@@ -60,10 +60,9 @@ bool start_class_library() {
   // Threads that raced to initialise these would deadlock.
   initialize_all(
       {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
-  if (kInitPhase2.call<int32_t>(/*print_to_stderr=*/false, /*print_stack_trace=*/false) != 0) return false;
+  if (kInitPhase2.call<int32_t>(/*print_to_stderr=*/false, /*print_stack_trace=*/false) != 0) halt(1);
   modules_are_ready = true;
   kInitPhase3.call();
-  return true;
 }
 
 void report_failure(Handle exception) {
@@ -89,7 +88,8 @@ bool boot(const std::vector<std::string>& arguments) {
     Runtime::create(Options::parse(arguments));
     watch_memory_pools();
     new Thread(runtime().options.stack_bytes);
-    return start_class_library();
+    start_class_library();
+    return true;
   } catch (const JavaException&) {
     report_failure(take_exception());
   } catch (const std::exception& error) {

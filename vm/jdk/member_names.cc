@@ -1,3 +1,4 @@
+#include "vm/jdk/boxes.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/method_handles.h"
@@ -141,6 +142,17 @@ Field& field_of(Handle member_name) { return *static_cast<Field*>(kTarget.get(me
 int64_t field_offset(Handle member_name) { return field_of(member_name).offset; }
 Handle static_field_base(Handle member_name) { return field_of(member_name).holder->mirror(); }
 
+/// For the JDK's assertions, which expect a field's offset and class, or a method's table index, if it selects, and
+/// name.
+Handle describe_target(Handle member_name) {
+  int kind = kFlags.get(member_name) >> kKindShift & 0xf;
+  bool is_field = kind <= kPutStatic;
+  int64_t index = kind == kInvokeVirtual || kind == kInvokeInterface ? 0 : -1;
+  Handle parts[] = {box('J', Slot::of(is_field ? field_offset(member_name) : index)),
+                    is_field ? kHolder.get(member_name) : member_name};
+  return map_to_array(*kObjectClass, parts, std::identity());
+}
+
 /// No code depends on a call site's target, so nothing has to be discarded when it changes.
 void set_call_site_target(Handle call_site, Handle target) {
   kCallSiteTarget.set(call_site, target);
@@ -155,6 +167,7 @@ const Implementations kNatives{"java/lang/invoke/MethodHandleNatives",
                                {{"registerNatives", builtin<nothing>},
                                 {"clearCallSiteContext", builtin<nothing>},
                                 {"getNamedCon", builtin<named_constant>},
+                                {"getMemberVMInfo", builtin<describe_target>},
                                 {"init", builtin<init>},
                                 {"expand", builtin<expand>},
                                 {"resolve", builtin<resolve>},
