@@ -21,6 +21,7 @@ void read_heap(const JsonValue& heap, Config& config) {
 
 void read_options(const JsonValue& options, Config& config) {
   std::vector<std::string> names;
+  names.reserve(config.collector->options.size());
   for (const Option& option : config.collector->options) names.emplace_back(option.name);
   options.allow_keys(names, fmt::format("{} option", config.collector->name));
   for (const Option& option : config.collector->options) {

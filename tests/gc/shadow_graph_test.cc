@@ -151,8 +151,8 @@ class RandomProgram {
   /// The heap must hold the very graph that the shadow does, with one copy of each object.
   void check() {
     std::unordered_map<uint32_t, Ref> places = {{0, Ref::null}};
-    std::vector<std::pair<uint32_t, Ref>> edges;
-    for (size_t i = 0; i < kRoots; i++) edges.emplace_back(root_ids_[i], thread_.roots[i]);
+    std::vector<std::pair<uint32_t, Ref>> edges(kRoots);
+    for (size_t i = 0; i < kRoots; i++) edges[i] = {root_ids_[i], thread_.roots[i]};
     live_bytes_ = 0;
     while (!edges.empty()) {
       auto [id, object] = edges.back();
