@@ -35,9 +35,10 @@ class Generational final : public Collector {
 
   bool should_collect_young() override {
     if (promotion_is_safe()) return true;
-    heap_.journal.explain(
-        fmt::format("No young collection: the old generation has {}K of room, and {}K may be promoted",
-                    old_.room().size() >> 10, likely_promotion() >> 10));
+    std::string reason = old_is_full_ ? "is full"
+                                      : fmt::format("has {}K of room, and {}K may be promoted",
+                                                    old_.room().size() >> 10, likely_promotion() >> 10);
+    heap_.journal.explain("No young collection: the old generation " + reason);
     return false;
   }
 
