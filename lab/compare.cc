@@ -52,6 +52,7 @@ class Comparison {
       : experiment_(experiment), runners_(std::move(runners)), results_{folder, experiment.name, experiment.json} {}
 
   Results run() {
+    results_.provenance["seed"] = std::to_string(experiment_.seed);
     store_configs();
     for (size_t i = 0; i < runners_.size(); i++) prepare_workload(i);
     run_trials();
