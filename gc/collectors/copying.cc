@@ -25,6 +25,8 @@ class Copying final : public Collector {
     Address second = first + sizing_.max();
     from_->reset({first, first + sizing_.initial()});
     to_->reset({second, second + sizing_.initial()});
+    // The first collection is the first to touch it.
+    use_small_pages(to_->range());
   }
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return from_->allocate(local, bytes); }
@@ -41,10 +43,11 @@ class Copying final : public Collector {
     last_survivors_ = from_->used().size();
     size_t capacity = sizing_.next_capacity(from_->capacity(), last_survivors_, wanted_bytes);
     for (BumpSpace& half : halves_) half.resize(capacity);
+    if (heap_.huge_pages) use_huge_pages(from_->range());
   }
 
   /// The next collection will likely copy as much as the last, and should not have to fault that memory in.
-  void prepare() override { to_->populate(from_->in_step_with_use(last_survivors_)); }
+  void prepare() override { to_->populate(from_->in_step_with_use(last_survivors_), heap_.huge_pages); }
 
   std::vector<Pool> pools() const override {
     return {{"Semispace", {from_->used().size(), from_->capacity(), sizing_.max()}}};

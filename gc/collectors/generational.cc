@@ -23,7 +23,12 @@ class Generational final : public Collector {
         old_(heap, young_.begin(), std::max(heap.settings.initial_heap(), young_.capacity()) - young_.capacity()),
         compactor_(heap),
         threshold_(heap),
-        pretenure_bytes_(heap.settings.integer(kPretenureSize)) {}
+        pretenure_bytes_(heap.settings.integer(kPretenureSize)) {
+    // What a pause may be the first to touch gets huge pages only from prepare(). A short program needs none at all.
+    Address little_used = std::min(young_.eden().top() + kHugePageBytes, heap.range().end);
+    use_small_pages({heap.range().begin, little_used});
+    use_small_pages(young_.to_space().range());
+  }
 
   Address allocate(LocalAllocator& local, size_t bytes) override {
     if (old_is_full_) {
@@ -95,8 +100,8 @@ class Generational final : public Collector {
   void prepare() override {
     const BumpSpace& eden = young_.eden();
     if (promotion_is_safe()) {
-      young_.to_space().populate(eden.in_step_with_use(survivor_bytes_));
-      old_.populate(eden.in_step_with_use(promoted_.last()));
+      young_.to_space().populate(eden.in_step_with_use(survivor_bytes_), heap_.huge_pages);
+      old_.populate(eden.in_step_with_use(promoted_.last()), heap_.huge_pages);
     } else if (!tables_are_ready_ && eden.used().size() > eden.capacity() / 2) {
       compactor_.populate_tables(old_.space().used());
       compactor_.populate_tables({young_.begin(), young_.begin() + young_.capacity()});

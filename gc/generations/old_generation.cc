@@ -27,8 +27,8 @@ void OldGeneration::resize(size_t wanted_bytes) {
   space_.resize(sizing_.next_capacity(space_.capacity(), space_.used().size(), wanted_bytes));
 }
 
-void OldGeneration::populate(size_t bytes) {
-  Range fresh = space_.populate(bytes);
+void OldGeneration::populate(size_t bytes, bool huge_pages) {
+  Range fresh = space_.populate(bytes, huge_pages);
   if (fresh.empty()) return;
   cards_.populate(fresh);
   starts_.populate(fresh);

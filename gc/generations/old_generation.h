@@ -34,7 +34,7 @@ class OldGeneration {
   void resize(size_t wanted_bytes);
 
   /// Takes the page faults now that promoting `bytes` would cause.
-  void populate(size_t bytes);
+  void populate(size_t bytes, bool huge_pages);
 
   Pool pool() const { return {"Tenured Gen", {space_.used().size(), space_.capacity(), reserved_.size()}}; }
 

@@ -9,11 +9,12 @@ namespace gc {
 HeapContext::HeapContext(Host& host, const Settings& settings)
     : host(host),
       settings(settings),
+      huge_pages(settings.flag(kHugePages)),
       references(settings.integer(kSoftMsPerMb)),
       stack_memory((settings.max_heap() / sizeof(Ref) + Header::kMaxTypes) * sizeof(Ref*)),
       memory_(Mapping::for_heap(settings.max_heap())),
       poisons_(settings.integer(kStress) != 0) {
-  if (settings.flag(kHugePages)) use_huge_pages(range());
+  if (huge_pages) use_huge_pages(range());
 }
 
 void HeapContext::trace(Tracer& tracer) {

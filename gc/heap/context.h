@@ -34,6 +34,7 @@ struct HeapContext {
 
   Host& host;
   const Settings settings;
+  const bool huge_pages;  ///< Whether range() has them, where a collector has not asked for small ones.
   TypeTable types;
   ReferenceProcessor references;
   Journal journal;

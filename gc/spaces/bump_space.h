@@ -24,7 +24,7 @@ class BumpSpace {
   void resize(size_t capacity);
 
   /// Takes the page faults of the next `bytes` after the top now. Returns the part that was new to it.
-  Range populate(size_t bytes);
+  Range populate(size_t bytes, bool huge_pages);
 
   /// Null if there is no room.
   Address allocate(size_t bytes) { return claim(bytes, bytes).begin; }
