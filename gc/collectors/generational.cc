@@ -70,7 +70,7 @@ class Generational final : public Collector {
     journal.note("gc,ergo", LogLevel::debug,
                  fmt::format("{} dirty cards, {}K promoted", dirty_cards, promoted_.last() >> 10));
 
-    if (evacuator.ran_out_of_room()) {
+    if (!evacuator.left_in_place().empty()) {
       journal.explain("Promotion failed: a full collection must follow");
       return false;
     }

@@ -30,4 +30,13 @@ template <class Piece>
   }
 }
 
+/// Copies all of an object but its header, which other threads may be trying to change.
+[[gnu::always_inline]] inline void copy_body(Address to, Address from, size_t bytes) {
+  if (bytes == 2 * kWordBytes) {
+    std::memcpy(to + kWordBytes, from + kWordBytes, kWordBytes);
+  } else {
+    move_bytes(to + kWordBytes, from + kWordBytes, bytes - kWordBytes);
+  }
+}
+
 }  // namespace gc

@@ -35,6 +35,8 @@ struct Header {
   constexpr Header older() const { return {bits + (1 << kAgeShift)}; }
 
   static constexpr Header forwarding_to(Ref copy) { return {static_cast<uint64_t>(copy) << kHashShift | kForwarded}; }
+  /// While one of several workers looks for room for the copy.
+  static constexpr Header claimed() { return forwarding_to(Ref::null); }
   /// Whether an evacuation has reached the object, and so either copied it or left it in place.
   constexpr bool is_forwarded() const { return (bits & (kForwarded | kSelfForwarded)) != 0; }
   constexpr Ref forwardee(Ref object) const { return (bits & kForwarded) != 0 ? static_cast<Ref>(hash()) : object; }

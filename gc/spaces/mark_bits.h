@@ -28,12 +28,22 @@ class MarkBits {
 
   /// Marks every word of an object.
   [[gnu::always_inline]] void mark_words(Ref object, size_t bytes) const {
-    uint64_t* word = &word_of(object);
-    size_t first = bit_of(object);
-    size_t end = first + bytes / kWordBytes;
-    uint64_t from_first = kAll << first;
-    for (; end > kBits; end -= kBits, from_first = kAll) *word++ |= from_first;
-    *word |= from_first & (kAll >> (kBits - end));
+    for_each_mask(object, bytes, [](uint64_t& word, uint64_t mask) { word |= mask; });
+  }
+
+  /// For when other threads are marking too.
+  bool is_marked_atomically(Ref object) const {
+    return ((std::atomic_ref(word_of(object)).load(std::memory_order_relaxed) >> bit_of(object)) & 1) != 0;
+  }
+
+  /// Does what mark_words() does while other threads are marking too. Of those that mark one object, one gets true.
+  [[gnu::always_inline]] bool claim_words(Ref object, size_t bytes) const {
+    bool first = false;
+    for_each_mask(object, bytes, [&](uint64_t& word, uint64_t mask) {
+      uint64_t before = std::atomic_ref(word).fetch_or(mask, std::memory_order_relaxed);
+      if (&word == &word_of(object)) first = (before & mask) == 0;
+    });
+    return first;
   }
 
   /// How many words of the same block, before this one, are marked.
@@ -51,6 +61,16 @@ class MarkBits {
 
   uint64_t& word_of(Ref object) const { return words_[block_of(object)]; }
   static size_t bit_of(Ref object) { return static_cast<size_t>(object) % kBits; }
+
+  /// Calls `visit(word, mask)` for each word of the table that has bits for the object.
+  [[gnu::always_inline]] void for_each_mask(Ref object, size_t bytes, auto visit) const {
+    uint64_t* word = &word_of(object);
+    size_t first = bit_of(object);
+    size_t end = first + bytes / kWordBytes;
+    uint64_t from_first = kAll << first;
+    for (; end > kBits; end -= kBits, from_first = kAll) visit(*word++, from_first);
+    visit(*word, from_first & (kAll >> (kBits - end)));
+  }
 
   Address next_unlike(uint64_t pattern, Range range) const {
     size_t block = block_of(range.begin);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 namespace gc {
 
@@ -20,28 +21,38 @@ class EdgeStack {
 
   size_t size() const { return top_ - bottom_; }
 
-  /// Calls `follow` for each edge, and for those that it pushes in turn. An edge first waits in a short queue, so
-  /// that what `prefetch` asked for is in the cache by the time that it is followed (Garner et al., ISMM 2007).
-  [[gnu::always_inline]] void drain(auto prefetch, auto follow) {
+  /// Removes the oldest edges, which lead to the most work. They stay readable until the next drain().
+  std::span<const Edge> take_oldest(size_t count) {
+    bottom_ += count;
+    return {bottom_ - count, count};
+  }
+
+  /// Calls `follow` for each edge, and for those that it pushes in turn, but for no more than `budget`. An edge first
+  /// waits in a short queue, so that what `prefetch` asked for is in the cache by the time that it is followed
+  /// (Garner et al., ISMM 2007).
+  [[gnu::always_inline]] void drain(size_t budget, auto prefetch, auto follow) {
     constexpr size_t kQueueLength = 64;
     std::array<Edge, kQueueLength> queue;
-    for (size_t head = 0, tail = 0;;) {
+    size_t tail = 0;
+    for (size_t head = 0; head < budget; head++) {
       Edge edge;
       if (head == tail && size() <= 1) {
         // A linked list has one edge at a time, which has nothing to overlap its wait with.
         if (size() == 0) return;
         top_ = bottom_;
         edge = *bottom_;
+        tail++;
       } else {
         while (tail - head < kQueueLength && top_ != bottom_) {
           Edge waiting = *--top_;
           prefetch(waiting);
           queue[tail++ % kQueueLength] = waiting;
         }
-        edge = queue[head++ % kQueueLength];
+        edge = queue[head % kQueueLength];
       }
       follow(edge);
     }
+    while (tail > budget) *top_++ = queue[--tail % kQueueLength];
   }
 
  private:

@@ -1,83 +1,129 @@
 #pragma once
 
+#include <thread>
+
 #include "gc/object/copy.h"
+#include "gc/threads/signal.h"
 #include "gc/tracing/stack_tracer.h"
 
 namespace gc {
 
-/// Copies each live object out of the condemned range, and leaves a forwarding pointer in its place.
+/// Copies each live object that is condemned, and leaves a forwarding pointer in its place.
 ///
-/// A Destination says where copies go. It is a small value, with
+/// A Destination says where copies go. Each worker has its own. It is a small value, with
 ///
 ///     Address place(Header& header, size_t bytes);   // Room for a copy, or null. May age the header.
 ///     void record(Ref& slot, Ref copy);              // The write barrier, for a slot that now holds `copy`.
 ///
-/// An object that finds no room is forwarded to itself. The graph stays whole, but the condemned range is not empty.
-template <class Destination>
-class Evacuator final : public StackTracer<Ref*> {
+/// One that needs to know where the object is has `place(Ref object, Header& header, size_t bytes)` instead. Neither
+/// function may read an object: another worker may be in the middle of copying it.
+///
+/// An object that finds no room is forwarded to itself. The graph stays whole, but the condemned space is not empty.
+template <class Destination, class Condemned = RefRange>
+class Evacuator final : public StackTracer<Ref*, Condemned> {
+  using Base = StackTracer<Ref*, Condemned>;
+  using Stack = Base::Stack;
+
  public:
   Evacuator(HeapContext& heap, Range condemned, Destination destination)
-      : StackTracer(heap, condemned), destination_(destination) {}
+      : Evacuator(heap, condemned, RefRange(condemned), destination) {}
+
+  /// All that is condemned lies within `bounds`.
+  Evacuator(HeapContext& heap, Range bounds, Condemned condemned, Destination destination)
+      : Base(heap, bounds, condemned), destination_(destination) {}
 
   ~Evacuator() {
     for (Ref object : left_in_place_) header_word(object) &= ~Header::kSelfForwarded;
   }
 
   void visit(std::span<Ref> roots) override {
-    RefRange range = condemned();
-    TypeCache types(heap_.types.entries());
+    Condemned condemned = this->condemned_;
+    TypeCache types(this->heap_.types.entries());
     for (Ref& root : roots) {
-      if (range.contains(root)) root = evacuate(root, stack_, range, types, destination_);
+      if (condemned.contains(root)) root = evacuate<true>(root, this->stack_, condemned, types, destination_);
     }
   }
 
   Ref survivor(Ref object) const override {
+    if (!this->condemned_.contains(object)) return object;
     Header header = header_of(object);
     return header.is_forwarded() ? header.forwardee(object) : Ref::null;
   }
 
-  const Destination& destination() const { return destination_; }
-  bool ran_out_of_room() const { return !left_in_place_.empty(); }
+  Destination& destination() { return destination_; }
+  /// The objects that found no room.
+  std::span<const Ref> left_in_place() const { return left_in_place_; }
 
  private:
-  void follow_edges() override {
+  void follow_edges(size_t budget) override {
+    this->alone_ ? copy_from_stack<true>(budget) : copy_from_stack<false>(budget);
+  }
+
+  template <bool kAlone>
+  [[gnu::noinline]] void copy_from_stack(size_t budget) {
     // Local copies stay in registers, whereas members might be changed by any store into the heap.
-    Stack stack = stack_;
+    Stack stack = this->stack_;
     Destination destination = destination_;
-    RefRange range = condemned();
-    TypeCache types(heap_.types.entries());
-    stack.drain([](Ref* slot) { prefetch_object(*slot, kCacheLineBytes); },
-                [&](Ref* slot) __attribute__((always_inline)) {
-                  Ref copy = evacuate(*slot, stack, range, types, destination);
-                  *slot = copy;
-                  destination.record(*slot, copy);
-                });
-    stack_ = stack;
+    Condemned condemned = this->condemned_;
+    TypeCache types(this->heap_.types.entries());
+    stack.drain(
+        budget, [](Ref* slot) { prefetch_object(*slot, kCacheLineBytes); },
+        [&](Ref* slot) __attribute__((always_inline)) {
+          Ref copy = evacuate<kAlone>(*slot, stack, condemned, types, destination);
+          *slot = copy;
+          destination.record(*slot, copy);
+        });
+    this->stack_ = stack;
     destination_ = destination;
   }
 
   /// Where a condemned object lives from now on.
-  [[gnu::always_inline]] Ref evacuate(Ref object, Stack& stack, RefRange range, TypeCache& types,
+  template <bool kAlone>
+  [[gnu::always_inline]] Ref evacuate(Ref object, Stack& stack, Condemned condemned, TypeCache& types,
                                       Destination& destination) {
-    Header header = header_of(object);
+    Header header = kAlone ? header_of(object) : claim(object);
     if (header.is_forwarded()) return header.forwardee(object);
     Type& type = types.of(header);
     size_t bytes = type.size_of(object);
     Ref copy = object;
-    if (Address place = destination.place(header, bytes)) [[likely]] {
+    if (Address place = find_place(destination, object, header, bytes)) [[likely]] {
       copy = ref_at(place);
-      move_bytes(place, address_of(object), bytes);
+      kAlone ? move_bytes(place, address_of(object), bytes) : copy_body(place, address_of(object), bytes);
       set_header(copy, header);
-      set_header(object, Header::forwarding_to(copy));
+      header_word(object).store(Header::forwarding_to(copy).bits, std::memory_order_release);
     } else {
-      leave_in_place(object);
+      leave_in_place(object, header);
     }
-    scan(stack, range, copy, type);
+    this->scan(stack, condemned, copy, type);
     return copy;
   }
 
-  [[gnu::noinline]] void leave_in_place(Ref object) {
-    set_header(object, {header_of(object).bits | Header::kSelfForwarded});
+  /// An object's header. Of the workers that reach it, one gets the original and must forward the object. The others
+  /// wait for that, and get the forwarded one.
+  [[gnu::always_inline]] static Header claim(Ref object) {
+    Header header{header_word(object).load(std::memory_order_acquire)};
+    if (!header.is_forwarded() && header_word(object).compare_exchange_strong(header.bits, Header::claimed().bits)) {
+      return header;
+    }
+    return header.bits == Header::claimed().bits ? await_forwarding(object) : header;
+  }
+
+  [[gnu::noinline]] static Header await_forwarding(Ref object) {
+    auto is_forwarded = [object] { return header_word(object) != Header::claimed().bits; };
+    while (!spin_until(is_forwarded)) std::this_thread::yield();
+    return header_of(object);
+  }
+
+  [[gnu::always_inline]] static Address find_place(Destination& destination, Ref object, Header& header, size_t bytes) {
+    if constexpr (requires { destination.place(header, bytes); }) {
+      return destination.place(header, bytes);
+    } else {
+      return destination.place(object, header, bytes);
+    }
+  }
+
+  [[gnu::noinline]] void leave_in_place(Ref object, Header header) {
+    header_word(object) = header.bits | Header::kSelfForwarded;
     left_in_place_.push_back(object);
   }
 

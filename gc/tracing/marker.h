@@ -12,18 +12,26 @@ class Marker final : public StackTracer<Ref> {
   enum class Words : uint8_t { first, all };
 
   Marker(HeapContext& heap, MarkBits marks, Words words)
-      : StackTracer(heap, heap.range()), marks_(marks), words_(words) {}
+      : StackTracer(heap, heap.range(), RefRange(heap.range())), marks_(marks), words_(words) {}
 
   void visit(std::span<Ref> roots) override;
   Ref survivor(Ref object) const override { return marks_.is_marked(object) ? object : Ref::null; }
 
+  /// A bitmap of all words does not show where objects start. To be cut into stripes of this size, for several
+  /// workers, it needs the objects that reach from one stripe into the next.
+  static constexpr size_t kStripeBytes = 64 << 10;
+  /// Those that it marked, if it marks all words.
+  std::span<const Ref> straddlers() const { return straddlers_; }
+
  private:
-  void follow_edges() override;
-  template <Words kWords>
-  void mark_from_stack();
+  void follow_edges(size_t budget) override;
+  template <Words kWords, bool kAlone>
+  void mark_from_stack(size_t budget);
+  void note_straddler(Ref object);
 
   MarkBits marks_;
   Words words_;
+  std::vector<Ref> straddlers_;
 };
 
 }  // namespace gc

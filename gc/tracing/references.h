@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
+#include <mutex>
 #include <vector>
 
 #include "gc/events/journal.h"
-#include "gc/object/type_table.h"
+#include "gc/object/slots.h"
 #include "gc/tracing/tracer.h"
 
 namespace gc {
@@ -20,6 +21,15 @@ class ReferenceProcessor {
   /// Takes on a reference whose referent is condemned, or returns false if that is to be traced like any field.
   /// The reference must be where it will stay until process().
   bool discover(Ref reference, const Type& type);
+
+  /// Calls discover() for each reference, and `trace(referent_slot)` if that declines. Workers may call it at once.
+  void discover_all(std::span<const Ref> references, const TypeTable& types, auto trace) {
+    std::scoped_lock lock(discovery_mutex_);
+    for (Ref reference : references) {
+      const Type& type = types.of(reference);
+      if (!discover(reference, type)) trace(referent_slot(reference, type));
+    }
+  }
 
   void process(Tracer& tracer, const TypeTable& types, Journal& journal);
 
@@ -42,6 +52,7 @@ class ReferenceProcessor {
   size_t soft_ms_per_mb_;
   std::atomic<int64_t> clock_{0};
   int64_t soft_lifetime_ms_ = 0;
+  std::mutex discovery_mutex_;
   bool discovering_ = false;
   bool clear_all_soft_ = false;
   bool kept_soft_referents_ = false;

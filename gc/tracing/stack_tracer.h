@@ -8,73 +8,147 @@ namespace gc {
 
 /// What marking and evacuation share: scanning a live object, which pushes an edge for each of its slots that points
 /// at a condemned object. An Edge is that object's Ref, or the slot's address if the slot will have to be rewritten.
-template <class Edge>
-class StackTracer : public Tracer {
+///
+/// Condemned says which objects those are. It is a small value, such as a RefRange, with
+///
+///     bool contains(Ref object) const;   // False for null.
+///     void pass_over(Ref& slot) const;   // Optional: sees each scanned slot that holds no condemned object.
+template <class Edge, class Condemned = RefRange>
+class alignas(kCacheLineBytes) StackTracer : public Tracer {
  public:
-  void trace_field(Ref& slot) final { push(stack_, condemned(), slot); }
+  void trace_field(Ref& slot) final { push(stack_, condemned_, slot); }
 
   void drain() final {
-    follow_edges();
-    while (!array_slices_.empty()) {
-      std::span<Ref>& rest = array_slices_.back();
-      std::span<Ref> slice = rest.first(std::min(rest.size(), kSliceLength));
-      rest = rest.subspan(slice.size());
-      if (rest.empty()) array_slices_.pop_back();
-      stack_ = push_all(stack_, slice);
-      follow_edges();
+    constexpr size_t kBudget = 16 << 10;
+    while (step(kBudget)) continue;
+  }
+
+  /// Follows up to `budget` edges. Returns whether any are left.
+  bool step(size_t budget) {
+    if (stack_.size() == 0) stack_ = push_all(Stack(stack_memory_), next_slice());
+    follow_edges(budget);
+    if (!references_.empty()) {
+      heap_.references.discover_all(references_, heap_.types, [this](Ref& referent) { trace_field(referent); });
+      references_.clear();
     }
+    return stack_.size() != 0 || !array_slices_.empty();
   }
 
   /// Traces from the slots that `for_each_slot(visit)` shows, which are in objects that are not condemned.
   void trace_fields(auto for_each_slot) {
     Stack stack = stack_;
-    for_each_slot([&stack, condemned = condemned()](Ref& slot) { push(stack, condemned, slot); });
+    for_each_slot([&stack, condemned = condemned_](Ref& slot) { push(stack, condemned, slot); });
     stack_ = stack;
-    if (stack.size() >= kSliceLength) drain();
+    if (stack.size() >= kSliceLength && !in_team_) drain();
+  }
+
+  // The rest is for a Team.
+
+  /// What one member hands to another.
+  struct Work {
+    std::vector<Edge> edges;
+    std::vector<std::span<Ref>> array_slices;
+  };
+
+  void join_team(const Mapping& stack_memory) {
+    in_team_ = true;
+    stack_memory_ = stack_memory.as<Edge>();
+    stack_ = Stack(stack_memory_);
+  }
+
+  void set_alone(bool alone) { alone_ = alone; }
+  size_t backlog() const { return stack_.size(); }
+  bool can_spare_work() const { return stack_.size() >= kLeastToSplit || !array_slices_.empty(); }
+
+  /// Gives up half of each long array, or else half of the edges.
+  Work split_work() {
+    Work work;
+    if (array_slices_.empty()) {
+      std::span<const Edge> edges = stack_.take_oldest(stack_.size() / 2);
+      work.edges.assign(edges.begin(), edges.end());
+    }
+    for (std::span<Ref>& rest : array_slices_) {
+      size_t kept = rest.size() > kSliceLength ? rest.size() / 2 : 0;
+      work.array_slices.push_back(rest.subspan(kept));
+      rest = rest.first(kept);
+    }
+    std::erase_if(array_slices_, [](std::span<Ref> rest) { return rest.empty(); });
+    return work;
+  }
+
+  /// It must have no work of its own.
+  void take_over(Work& work) {
+    stack_ = Stack(stack_memory_);
+    for (Edge edge : work.edges) stack_.push_if(true, edge);
+    array_slices_ = std::move(work.array_slices);
   }
 
  protected:
   using Stack = EdgeStack<Edge>;
 
-  StackTracer(HeapContext& heap, Range condemned)
-      : Tracer(condemned), heap_(heap), stack_(heap.stack_memory.as<Edge>()) {}
+  /// All that is condemned lies within `bounds`.
+  StackTracer(HeapContext& heap, Range bounds, Condemned condemned)
+      : Tracer(bounds),
+        heap_(heap),
+        condemned_(condemned),
+        stack_memory_(heap.stack_memory.as<Edge>()),
+        stack_(stack_memory_) {}
   ~StackTracer() = default;
 
-  /// Empties `stack_`.
-  virtual void follow_edges() = 0;
+  /// Takes up to `budget` edges from `stack_`.
+  virtual void follow_edges(size_t budget) = 0;
 
-  /// `stack` is the caller's copy of `stack_`.
-  [[gnu::always_inline]] void scan(Stack& stack, RefRange condemned, Ref object, Type& type) {
+  /// `stack` and `condemned` are the caller's copies of the members.
+  [[gnu::always_inline]] void scan(Stack& stack, Condemned condemned, Ref object, Type& type) {
     for_each_mapped_slot(object, type.slot_map, [&](Ref& slot) { push(stack, condemned, slot); });
-    if (type.extras != 0) [[unlikely]]
-      stack = scan_extras(stack, object, type);
+    if (uint8_t extras = std::atomic_ref(type.extras).load(std::memory_order_relaxed); extras != 0) [[unlikely]]
+      stack = scan_extras(stack, object, type, extras);
   }
 
   HeapContext& heap_;
+  Condemned condemned_;
+  Edge* stack_memory_;
   Stack stack_;
+  bool alone_ = true;  ///< Whether no other worker can reach an object meanwhile, so that no atomics are needed.
 
  private:
   /// A long array is scanned in slices, which keeps the stack small and in the cache.
   static constexpr size_t kSliceLength = 1024;
+  /// Fewer edges than this are likely the leaves along a list, and not worth another worker's time.
+  static constexpr size_t kLeastToSplit = 32;
 
-  [[gnu::always_inline]] static void push(Stack& stack, RefRange condemned, Ref& slot) {
+  [[gnu::always_inline]] static void push(Stack& stack, Condemned condemned, Ref& slot) {
+    Ref object = slot;
+    bool wanted = condemned.contains(object);
     if constexpr (std::is_pointer_v<Edge>) {
-      stack.push_if(condemned.contains(slot), &slot);
+      stack.push_if(wanted, &slot);
     } else {
-      stack.push_if(condemned.contains(slot), slot);
+      stack.push_if(wanted, object);
+    }
+    if constexpr (requires { condemned.pass_over(slot); }) {
+      if (!wanted) condemned.pass_over(slot);
     }
   }
 
   Stack push_all(Stack stack, std::span<Ref> slots) {
     // Last first, so that they are followed in order.
-    RefRange range = condemned();
-    for (size_t i = slots.size(); i-- > 0;) push(stack, range, slots[i]);
+    Condemned condemned = condemned_;
+    for (size_t i = slots.size(); i-- > 0;) push(stack, condemned, slots[i]);
     return stack;
   }
 
-  [[gnu::noinline]] Stack scan_extras(Stack stack, Ref object, Type& type) {
-    auto push_slot = [&](Ref& slot) { push(stack, condemned(), slot); };
-    if ((type.extras & Type::kElements) != 0) {
+  std::span<Ref> next_slice() {
+    if (array_slices_.empty()) return {};
+    std::span<Ref>& rest = array_slices_.back();
+    std::span<Ref> slice = rest.first(std::min(rest.size(), kSliceLength));
+    rest = rest.subspan(slice.size());
+    if (rest.empty()) array_slices_.pop_back();
+    return slice;
+  }
+
+  [[gnu::noinline]] Stack scan_extras(Stack stack, Ref object, Type& type, uint8_t extras) {
+    auto push_slot = [&](Ref& slot) { push(stack, condemned_, slot); };
+    if ((extras & Type::kElements) != 0) {
       std::span<Ref> elements = element_slots(object);
       if (elements.size() <= kSliceLength) {
         stack = push_all(stack, elements);
@@ -82,19 +156,20 @@ class StackTracer : public Tracer {
         array_slices_.push_back(elements);
       }
     }
-    if ((type.extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, 0, SIZE_MAX, push_slot);
-    if ((type.extras & Type::kReferent) != 0) {
+    if ((extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, 0, SIZE_MAX, push_slot);
+    if ((extras & Type::kReferent) != 0) {
       Ref& referent = referent_slot(object, type);
-      if (condemned().contains(referent) && !heap_.references.discover(object, type)) push_slot(referent);
+      condemned_.contains(referent) ? references_.push_back(object) : push_slot(referent);
     }
-    if ((type.extras & Type::kOwner) != 0) {
-      type.extras &= ~Type::kOwner;
+    if ((extras & Type::kOwner) != 0 && (std::atomic_ref(type.extras).fetch_and(~Type::kOwner) & Type::kOwner) != 0) {
       push_slot(type.owner);
     }
     return stack;
   }
 
+  bool in_team_ = false;
   std::vector<std::span<Ref>> array_slices_;
+  std::vector<Ref> references_;  ///< For the reference processor, which is shared and so is told of many at a time.
 };
 
 /// Asks for the cache lines of an object's first byte and of the byte at `offset`, since its size is not yet known.

@@ -1,0 +1,88 @@
+#include "gc/threads/workers.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "gc/config/input.h"
+
+namespace gc {
+
+size_t parallel_threads(const Settings& settings) {
+  if (size_t given = settings.integer(kParallelThreads)) return given;
+  cpu_set_t allowed;
+  size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return cores <= 8 ? cores : 8 + (cores - 8) * 5 / 8;
+}
+
+Workers::Workers(HeapContext& heap, size_t count) : heap_(heap) {
+  while (this->count() < count) stacks_.emplace_back(heap.stack_memory.range().size());
+}
+
+Workers::~Workers() {
+  {
+    std::scoped_lock lock(mutex_);
+    ending_ = true;
+  }
+  called_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Workers::run(const std::function<void(size_t)>& job) {
+  auto offer = [this](const std::function<void(size_t)>* offered) {
+    std::scoped_lock lock(mutex_);
+    job_ = offered;
+    calls_ = 0;
+  };
+  offer(&job);
+  job(0);
+  offer(nullptr);
+  left_job_.wait_until([this] { return helping_ == 0; });
+}
+
+void Workers::call_helpers(size_t wanted) {
+  wanted = std::min(wanted, count() - 1);
+  if (wanted == 0) return;
+  std::call_once(started_, [this] { start_threads(); });
+  {
+    std::scoped_lock lock(mutex_);
+    calls_ = std::min(calls_ + wanted, count() - 1);
+  }
+  wanted == 1 ? called_.notify_one() : called_.notify_all();
+}
+
+void Workers::for_each(size_t tasks, const std::function<void(size_t)>& task) {
+  std::atomic<size_t> next{0};
+  run([&](size_t worker) {
+    if (worker == 0 && tasks > 1) call_helpers(tasks - 1);
+    for (size_t mine = next++; mine < tasks; mine = next++) task(mine);
+  });
+}
+
+void Workers::start_threads() {
+  try {
+    for (size_t worker = 1; worker < count(); worker++) threads_.emplace_back(&Workers::help, this, worker);
+  } catch (const std::system_error& error) {
+    warn(fmt::format("collecting with {} of {} threads: {}", threads_.size() + 1, count(), error.what()));
+  }
+}
+
+void Workers::help(size_t worker) {
+  pthread_setname_np(pthread_self(), fmt::format("GC Thread#{}", worker).c_str());
+  std::unique_lock lock(mutex_);
+  while (true) {
+    called_.wait(lock, [this] { return ending_ || (job_ != nullptr && calls_ > 0); });
+    if (ending_) return;
+    calls_--;
+    helping_++;
+    const std::function<void(size_t)>& job = *job_;
+    lock.unlock();
+    job(worker);
+    if (--helping_ == 0) left_job_.notify();
+    lock.lock();
+  }
+}
+
+}  // namespace gc
