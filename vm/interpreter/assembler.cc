@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "vm/interpreter/listing.h"
-#include "vm/loader/class_registry.h"
+#include "vm/loader/class.h"
 
 namespace vm {
 namespace {
@@ -40,7 +40,6 @@ class Assembler {
     code->registers = listing_.registers;
     code->frame_bytes = listing_.registers * sizeof(Slot);
     encode_all(code->entry());
-    charge_metaspace(*code->method().holder, bytes);
     return code;
   }
 

@@ -116,10 +116,12 @@ std::optional<Binding> bind_call(const Use& use) {
     if (method == nullptr) return {};
     return Binding{.opcode = {Op::call_special}, .method = method};
   }
-  // A virtual call checks, for each new receiver type, that it implements the interface.
-  bool selects = (method->is_overridable() && !pool_of(use).resolved<Class>(named_class_index(use))->is(kFinal)) ||
-                 method->is(kAbstract) || method->holder->is_interface();
-  return Binding{.opcode = {selects ? Op::call_virtual : Op::call_special}, .method = method};
+  // Only selection checks that the receiver implements an interface, and that the method is not abstract.
+  Class& named = *pool_of(use).resolved<Class>(named_class_index(use));
+  bool selects =
+      (method->is_overridable() && !named.is(kFinal)) || method->is(kAbstract) || method->holder->is_interface();
+  if (!selects) return Binding{.opcode = {Op::call_special}, .method = method};
+  return Binding{.opcode = {Op::call_virtual}, .method = &selector_of(named, *method)};
 }
 
 std::optional<Binding> bind_constant(const Use& use) {

@@ -34,7 +34,7 @@ bool Outline::scan() {
     has_monitors |= decoded.code == monitorenter || decoded.code == monitorexit;
     position = decoded.next;
   }
-  for (const ExceptionHandler& handler : handlers) block_at_[handler.handler] |= kTarget;
+  for (const ExceptionHandler& handler : handlers) add_edge(handler.end - 1, handler.handler);
   for (uint32_t position = 0; position < bytecode.size(); ++position) {
     if (block_at_[position] == 0) continue;
     blocks.push_back({position, block_at_[position] >= kLoop});

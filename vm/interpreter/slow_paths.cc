@@ -27,9 +27,20 @@ Use use_at(const Instruction* ip, Slot* fp) {
   return {*scope.method, site.bci, decode(scope.bytecode, site.bci)};
 }
 
-[[noreturn]] void throw_class_cast(Class& from, Class& target) {
-  throw_new("java/lang/ClassCastException", fmt::format("class {} cannot be cast to class {} ({})", from.java_name(),
-                                                        target.java_name(), describe_origins(from, target)));
+Handle exception_of_check(Opcode opcode, Instruction* ip, Slot* fp) {
+  if (opcode.is(Op::divide, Op::remainder)) return new_throwable("java/lang/ArithmeticException", "/ by zero");
+  if (opcode.op == Op::load_element && fp[ip->b].ref() != Ref::null) {
+    return new_index_exception(fp[ip->c].as<int32_t>(), gc::length_of(fp[ip->b].ref()));
+  }
+  if (opcode.op == Op::store_element) {
+    return new_throwable("java/lang/ArrayStoreException", class_of(fp[ip->a].ref()).java_name());
+  }
+  if (opcode.op != Op::check_cast) return new_throwable("java/lang/NullPointerException");
+  Class& from = class_of(fp[ip->b].ref());
+  Class& target = *ip->as<WideInstruction>().pointer<Class>();
+  return new_throwable("java/lang/ClassCastException",
+                       fmt::format("class {} cannot be cast to class {} ({})", from.java_name(), target.java_name(),
+                                   describe_origins(from, target)));
 }
 
 Handle allocate_multi_array(Instruction* ip, Slot* fp) {
@@ -83,20 +94,10 @@ Resumption take(Path path, Opcode opcode, Instruction* ip, Slot* fp, Thread* thr
   }
 }
 
+/// Some programs fail these checks all the time, and a C++ throw would take longer than all the rest.
 Resumption fail(Opcode opcode, Instruction* ip, Slot* fp) {
-  switch (opcode.op) {
-    case Op::divide:
-    case Op::remainder:
-      throw_new("java/lang/ArithmeticException", "/ by zero");
-    case Op::load_element:
-      throw_index_out_of_bounds(fp[ip->c].as<int32_t>(), non_null(Handle::of(fp[ip->b].ref())).length());
-    case Op::store_element:
-      throw_new("java/lang/ArrayStoreException", class_of(fp[ip->a].ref()).java_name());
-    case Op::check_cast:
-      throw_class_cast(class_of(fp[ip->b].ref()), *ip->as<WideInstruction>().pointer<Class>());
-    default:
-      throw_null_pointer();
-  }
+  Thread::current().exception = *exception_of_check(opcode, ip, fp);
+  return {};
 }
 
 Resumption allocate(Opcode opcode, Instruction* ip, Slot* fp) {

@@ -71,7 +71,15 @@ void report_failure(Handle exception) {
              message ? ": " + to_utf8(message) : "");
 }
 
+/// Daemon threads stop at their next poll, so that they do no more once the statistics are final.
 bool finish_heap() {
+  {
+    std::lock_guard lock(runtime().threads_mutex);
+    for (Thread* thread : runtime().threads) {
+      thread->suspended = thread != &Thread::current();
+      thread->request_poll();
+    }
+  }
   try {
     runtime().heap.finish(Thread::current().mutator);
     return true;
@@ -105,9 +113,9 @@ bool shut_down() {
   } catch (const JavaException&) {
     take_exception();  // As on HotSpot, nothing is left to report it to.
   }
-  bool finished = finish_heap();
   detach_current_thread();
-  return finished;
+  Thread last(runtime().options.stack_bytes);
+  return finish_heap();
 }
 
 /// Other threads are still running, so no static destructor may.

@@ -1,10 +1,12 @@
 #include <bit>
 #include <cmath>
+#include <cstring>
 
+#include "vm/jdk/array_slice.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/mirrors.h"
 
-// Short cuts for numbers and classes.
+// Short cuts for numbers, classes and arrays.
 
 namespace vm {
 namespace {
@@ -28,6 +30,28 @@ constexpr Intrinsic kMath = intrinsic<function>;
 /// C and Java disagree on a base of 1 or -1.
 std::optional<double> power(double base, double exponent) {
   return std::abs(base) != 1 ? std::optional(std::pow(base, exponent)) : std::nullopt;
+}
+
+template <class T>
+T fused_multiply_add(T x, T y, T z) {
+  return std::fma(x, y, z);
+}
+
+/// Adds `factor` times `digits` to `sum`, most significant digit first, and returns the carry.
+uint32_t add_product(std::span<uint32_t> sum, std::span<const uint32_t> digits, uint64_t factor) {
+  uint64_t carry = 0;
+  for (size_t index = digits.size(); index-- > 0; carry >>= 32) {
+    carry += digits[index] * factor + sum[index];
+    sum[index] = carry;
+  }
+  return carry;
+}
+
+/// `offset` counts from the end of `out`.
+std::optional<uint32_t> multiply_and_add(Ref out, Ref in, int32_t offset, int32_t count, uint32_t factor) {
+  auto sum = slice<uint32_t>(out, int64_t{gc::length_of(out)} - offset - count, count);
+  auto digits = slice<uint32_t>(in, 0, count);
+  return sum && digits ? std::optional(add_product(*sum, *digits, factor)) : std::nullopt;
 }
 
 bool is_instance_of(Ref mirror, Ref object) { return is_instance(object, *kMirrorClass.in(mirror)); }
@@ -70,6 +94,39 @@ std::optional<Ref> clone_array(Ref object) {
   return class_of(object).is_array() ? copy_of(object, static_cast<int32_t>(gc::length_of(object))) : std::nullopt;
 }
 
+/// BigInteger splits numbers that have more than some hundred digits, so this is short.
+std::optional<Ref> multiply(Ref x, int32_t x_length, Ref y, int32_t y_length, Ref reused) {
+  auto left = slice<uint32_t>(x, 0, x_length);
+  auto right = slice<uint32_t>(y, 0, y_length);
+  if (!left || !right || reused != Ref::null || left->size() * right->size() > kMaxIntrinsicBytes) return {};
+  std::optional<Ref> product = try_new_array(&class_of(x), x_length + y_length);
+  if (!product) return {};
+  std::span digits(gc::elements_of<uint32_t>(*product), x_length + y_length);
+  for (size_t index = x_length; index-- > 0;)
+    digits[index] = add_product(digits.subspan(index + 1), *right, (*left)[index]);
+  return product;
+}
+
+template <class T>
+std::optional<int32_t> fill(Ref array, T value) {
+  auto elements = slice<T>(array);
+  if (!elements) return {};
+  std::ranges::fill(*elements, value);
+  return kDone;
+}
+
+/// The index of the first element that differs, or else the complement of how many are left unchecked: none.
+std::optional<int32_t> mismatch(Ref first, int64_t first_offset, Ref second, int64_t second_offset, int32_t count,
+                                int32_t shift) {
+  size_t bytes = size_t{static_cast<uint32_t>(count)} << shift;
+  if (bytes > kMaxIntrinsicBytes) return {};
+  const char* left = &gc::field<char>(first, first_offset);
+  const char* right = &gc::field<char>(second, second_offset);
+  if (std::memcmp(left, right, bytes) == 0) return ~0;
+  size_t same = std::mismatch(left, left + bytes, right).first - left;
+  return same < bytes ? same >> shift : ~0;
+}
+
 const Implementations kAll[] = {
     {"java/lang/Float",
      {},
@@ -90,7 +147,13 @@ const Implementations kAll[] = {
       {"log", kMath<::log>},
       {"log10", kMath<::log10>},
       {"exp", kMath<::exp>},
-      {"pow", intrinsic<power>}}},
+      {"pow", intrinsic<power>},
+      {"fma(DDD)D", intrinsic<fused_multiply_add<double>>},
+      {"fma(FFF)F", intrinsic<fused_multiply_add<float>>}}},
+    {"java/math/BigInteger",
+     {},
+     {{"implMulAdd", intrinsic<multiply_and_add>}, {"implMultiplyToLen", intrinsic<multiply>}}},
+    {"jdk/internal/util/ArraysSupport", {}, {{"vectorizedMismatch", intrinsic<mismatch>}}},
     {"java/lang/Class",
      {},
      {{"isInstance", intrinsic<is_instance_of>},
@@ -104,7 +167,11 @@ const Implementations kAll[] = {
     {"java/lang/reflect/Array", {}, {{"newArray", intrinsic<new_reflected_array>}}},
     {"java/util/Arrays",
      {},
-     {{"copyOf([BI)[B", intrinsic<copy_of>},
+     {{"fill([BB)V", intrinsic<fill<int8_t>>},
+      {"fill([CC)V", intrinsic<fill<uint16_t>>},
+      {"fill([II)V", intrinsic<fill<int32_t>>},
+      {"fill([JJ)V", intrinsic<fill<int64_t>>},
+      {"copyOf([BI)[B", intrinsic<copy_of>},
       {"copyOf([CI)[C", intrinsic<copy_of>},
       {"copyOf([II)[I", intrinsic<copy_of>},
       {"copyOf([Ljava/lang/Object;I)[Ljava/lang/Object;", intrinsic<copy_of>},

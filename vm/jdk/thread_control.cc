@@ -34,6 +34,7 @@ void set_suspended(Handle object, bool suspended) {
     thread.request_poll();
     thread.wakeup.unpark();
   });
+  if (suspended) runtime().run_stopped([] {});  // By the end of this, the thread has polled.
   Thread::current().poll();
 }
 

@@ -128,7 +128,7 @@ void in_steps(int64_t bytes, bool backwards, Step step) {
   for (int64_t done = 0; done < bytes; done += kStepBytes) {
     int64_t size = std::min(kStepBytes, bytes - done);
     step(backwards ? bytes - done - size : done, size);
-    Thread::current().mutator.poll();
+    Thread::current().poll();
   }
 }
 

@@ -52,7 +52,7 @@ Handle new_object_array(jsize length, Class& component, Handle initial) {
 }
 
 Handle get_element(Handle array, jsize index) {
-  if (!is_region(index, 1, array_length(array))) throw_index_out_of_bounds(index, array.length());
+  if (!is_region(index, 1, array_length(array))) throw_java(new_index_exception(index, array.length()));
   return array.element(index);
 }
 

@@ -7,10 +7,7 @@
 #include "vm/launcher/launcher.h"
 
 namespace vm {
-namespace {
-
-/// Empty if the folder is no JDK.
-std::string version_of(const std::filesystem::path& home) {
+std::string jdk_version(const std::filesystem::path& home) {
   constexpr std::string_view kKey = "JAVA_VERSION=\"";
   std::ifstream release(home / "release");
   for (std::string line; std::getline(release, line);) {
@@ -19,20 +16,17 @@ std::string version_of(const std::filesystem::path& home) {
   return {};
 }
 
-bool is_17(std::string_view version) { return version.substr(0, version.find('.')) == "17"; }
-
-}  // namespace
-
 std::filesystem::path find_jdk() {
+  auto is_17 = [](std::string_view version) { return version.substr(0, version.find('.')) == "17"; };
   const char* chosen = std::getenv("GCLAB_JDK");
   const char* java_home = std::getenv("JAVA_HOME");
   std::filesystem::path home = GCLAB_JDK;
   if (chosen != nullptr) {
     home = chosen;
-  } else if (java_home != nullptr && is_17(version_of(java_home))) {
+  } else if (java_home != nullptr && is_17(jdk_version(java_home))) {
     home = java_home;
   }
-  std::string version = version_of(home);
+  std::string version = jdk_version(home);
   if (is_17(version)) return std::filesystem::canonical(home);
   throw gc::InputError(fmt::format(
       "{} is {}, and gclab runs the class library of OpenJDK 17: install openjdk-17-jdk-headless, or set GCLAB_JDK to "

@@ -10,6 +10,9 @@ namespace vm {
 /// that gclab was built against. Throws gc::InputError, which names the remedy.
 std::filesystem::path find_jdk();
 
+/// As in "17.0.15". Empty if the folder is no JDK.
+std::string jdk_version(const std::filesystem::path& home);
+
 /// Does what `java` does with these arguments, on gclab's VM. Reports its own errors, and returns the exit status.
 int launch(const std::vector<std::string>& arguments);
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <forward_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -144,6 +145,8 @@ struct Class {
   std::vector<Field> fields;
   std::unique_ptr<Method[]> method_array;
   std::vector<uint32_t> method_keys;  ///< A hash for each method, searched in place of the methods.
+
+  std::forward_list<Method> selectors;  ///< See selector_of().
 
   uint32_t fields_end = gc::kHeaderBytes;
   std::vector<uint32_t> ref_offsets;

@@ -44,12 +44,6 @@ void make_room_in_metaspace(size_t bytes) {
   registry.raised_threshold = needed() * 100 / 60;
 }
 
-void charge_metaspace(Class& type, size_t bytes) {
-  std::lock_guard lock(registry.mutex);
-  type.metaspace_bytes += bytes;
-  registry.counts.metaspace_bytes += bytes;
-}
-
 Class& register_class(std::unique_ptr<Class> type) {
   std::lock_guard lock(registry.mutex);
   registry.counts.loaded += type->file != nullptr ? 1 : 0;

@@ -6,6 +6,7 @@
 #include "vm/loader/loader.h"
 
 // Owns all classes and loaders, accounts for their native memory, which Java calls Metaspace, and unloads them.
+// Translated code is freed with its class but not counted, like HotSpot's compiled code.
 
 namespace vm {
 
@@ -19,8 +20,6 @@ ClassCounts class_counts();
 
 /// Collects if `bytes` more would pass the Metaspace threshold, and throws OutOfMemoryError if they pass the limit.
 void make_room_in_metaspace(size_t bytes);
-/// Counts memory that is freed with `type`. Never collects.
-void charge_metaspace(Class& type, size_t bytes);
 
 /// A class that is not permanent must have its mirror by now.
 Class& register_class(std::unique_ptr<Class> type);

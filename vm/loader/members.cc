@@ -7,6 +7,7 @@
 #include "vm/jdk/method_handles.h"
 #include "vm/loader/access.h"
 #include "vm/loader/constraints.h"
+#include "vm/loader/loader.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm {
@@ -124,6 +125,16 @@ bool overrides(const Method& method, const Method& inherited) {
   return false;
 }
 
+Method& selector_of(Class& named, Method& resolved) {
+  if (&named == resolved.holder || !resolved.holder->is_interface()) return resolved;
+  std::lock_guard lock(loader_mutex());
+  auto known = std::ranges::find(named.selectors, resolved.info, &Method::info);
+  if (known != named.selectors.end()) return *known;
+  Method& selector = named.selectors.emplace_front();
+  static_cast<Member&>(selector) = {&named, resolved.info, resolved.name, resolved.descriptor, kPublic | kAbstract};
+  return selector;
+}
+
 Method* try_select_method(Class& receiver, Method& resolved) {
   Method* method = receiver.is_subtype_of(*resolved.holder) ? find_selected(receiver, resolved) : nullptr;
   if (method == nullptr || method->is(kAbstract)) return nullptr;
@@ -139,7 +150,9 @@ Method& select_method(Class& receiver, Method& resolved) {
   Method* method = find_selected(receiver, resolved);
   if (method != nullptr && !method->is(kAbstract))
     throw_new("java/lang/IllegalAccessError", "'" + method->signature() + "'");
-  if (auto defaults = default_methods(receiver, resolved); method == nullptr && !defaults.empty()) {
+  // For an interface call, HotSpot reports conflicting methods as missing ones.
+  if (auto defaults = default_methods(receiver, resolved);
+      method == nullptr && !defaults.empty() && !resolved.holder->is_interface()) {
     std::string message = "Conflicting default methods:";
     for (Method* one : defaults) message += fmt::format(" {}.{}", one->holder->name, one->name);
     throw_new(kIncompatible, message);

@@ -19,6 +19,10 @@ Method& resolve_method(Class& type, std::string_view name, std::string_view desc
 /// Whether `method`, in a subclass, overrides `inherited` (JVMS 5.4.5).
 bool overrides(const Method& method, const Method& inherited);
 
+/// What a call selects by if it reaches an interface's method through another type: a stand-in that `named` holds,
+/// since the receiver must be an instance of that type and not just of the interface.
+Method& selector_of(Class& named, Method& resolved);
+
 /// The method that a virtual or interface call runs on an instance of `receiver`.
 Method& select_method(Class& receiver, Method& resolved);
 /// Null where select_method() would throw. Never collects.

@@ -53,9 +53,9 @@ void throw_new(std::string_view class_name, std::string_view message, Handle cau
 
 void throw_null_pointer() { throw_new("java/lang/NullPointerException"); }
 
-void throw_index_out_of_bounds(int32_t index, int32_t length) {
-  throw_new("java/lang/ArrayIndexOutOfBoundsException",
-            fmt::format("Index {} out of bounds for length {}", index, length));
+Handle new_index_exception(int32_t index, int32_t length) {
+  return new_throwable("java/lang/ArrayIndexOutOfBoundsException",
+                       fmt::format("Index {} out of bounds for length {}", index, length));
 }
 
 void throw_stack_overflow() { throw_bare(*kStackOverflowError, {}); }

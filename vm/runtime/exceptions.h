@@ -15,10 +15,11 @@ Handle take_exception();
 /// `class_name` is internal, as in "java/lang/InternalError". An empty message is null.
 Handle new_throwable(std::string_view class_name, std::string_view message = {}, Handle cause = {});
 
+Handle new_index_exception(int32_t index, int32_t length);
+
 [[noreturn]] void throw_java(Handle throwable);
 [[noreturn]] void throw_new(std::string_view class_name, std::string_view message = {}, Handle cause = {});
 [[noreturn]] void throw_null_pointer();
-[[noreturn]] void throw_index_out_of_bounds(int32_t index, int32_t length);
 /// These two run no Java code, for which there may be no room.
 [[noreturn]] void throw_stack_overflow();
 [[noreturn]] void throw_out_of_memory(std::string_view message);

@@ -88,7 +88,7 @@ void copy_checking_each(Handle source, int32_t source_index, Handle target, int3
       throw_new(kArrayStore, fmt::format(fmt::runtime(message), from.java_name(), to.java_name()));
     }
     target.set_element(target_index + done, element);
-    Thread::current().mutator.poll();
+    Thread::current().poll();
   }
 }
 
@@ -127,7 +127,7 @@ Handle new_multi_array(Class& array_type, std::span<const int32_t> lengths) {
   for (int32_t index = 0; lengths.size() > 1 && index < lengths[0]; ++index) {
     HandleScope scope;
     array.set_element(index, new_multi_array(*array_type.component, lengths.subspan(1)));
-    Thread::current().mutator.poll();
+    Thread::current().poll();
   }
   return array;
 }
@@ -139,7 +139,7 @@ Handle new_byte_array(Bytes bytes) {
 }
 
 void check_array_store(Handle array, int32_t index, Handle value) {
-  if (!is_in_bounds(*array, index, 1)) throw_index_out_of_bounds(index, array.length());
+  if (!is_in_bounds(*array, index, 1)) throw_java(new_index_exception(index, array.length()));
   if (value && !value.type().is_subtype_of(*array.type().component)) throw_new(kArrayStore, value.type().java_name());
 }
 
@@ -194,7 +194,7 @@ void copy_array(Handle source, int32_t source_index, Handle target, int32_t targ
     step = std::min(kCopyStep, count - done);
     int32_t offset = backwards ? count - done - step : done;
     try_copy_array(*source, source_index + offset, *target, target_index + offset, step);
-    Thread::current().mutator.poll();
+    Thread::current().poll();
   }
 }
 

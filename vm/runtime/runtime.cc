@@ -4,6 +4,7 @@
 
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
+#include "vm/launcher/launcher.h"
 #include "vm/loader/class_registry.h"
 #include "vm/runtime/stack_walk.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 gc::Settings heap_settings(const Options& options) {
   gc::Settings settings = gc::Settings::from_flags(options.heap_flags);
-  settings.add_provenance("jdk", options.java_home.filename());
+  settings.add_provenance("jdk", jdk_version(options.java_home));
   return settings;
 }
 
