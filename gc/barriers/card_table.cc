@@ -5,12 +5,11 @@
 
 namespace gc {
 
-size_t CardTable::take_dirty(Range objects) {
+std::span<const uint32_t> CardTable::take_dirty(Range objects) {
   // Most cards are clean, so they are tested a cache line at a time.
   constexpr size_t kGroup = kCacheLineBytes;
   static constexpr std::array<uint8_t, kGroup> kAllClean{};
   taken_.clear();
-  objects_end_ = objects.end;
   std::span<uint8_t> cards = cards_.entries(objects);
   for (size_t first = 0; first < cards.size(); first += kGroup) {
     std::span<uint8_t> group = cards.subspan(first, std::min(kGroup, cards.size() - first));
@@ -23,7 +22,7 @@ size_t CardTable::take_dirty(Range objects) {
     }
     taken_.resize(count);
   }
-  return taken_.size();
+  return taken_;
 }
 
 }  // namespace gc

@@ -25,18 +25,19 @@ class CardTable {
     return &slot < &field<Ref>(young_, 0) && slot >= young_ && cards_.by_block()[block_of(&slot)] == CardMarker::kClean;
   }
 
-  /// Cleans the dirty cards of `objects`, and keeps a list of them for scan_taken(). Returns how many there were.
-  size_t take_dirty(Range objects);
+  /// Cleans the dirty cards of `objects`, and returns them by block_of(). The list lasts until the next call.
+  std::span<const uint32_t> take_dirty(Range objects);
 
-  /// Has `tracer` trace from every slot on the cards that were taken.
-  void scan_taken(ObjectStarts starts, const Type* types, auto& tracer) const {
-    for (size_t i = 0; i < taken_.size(); i++) {
-      if (i + kPrefetchDistance < taken_.size()) prefetch(taken_[i + kPrefetchDistance], starts);
-      Address begin = block_start(taken_[i]);
-      Range card{begin, std::min(begin + kBlockBytes, objects_end_)};
-      tracer.trace_fields([&](auto visit) { scan(card, starts.first_object(taken_[i]), types, visit); });
+  /// Has `tracer` trace from every slot on these cards, up to `objects_end`.
+  static void scan_cards(std::span<const uint32_t> cards, Address objects_end, ObjectStarts starts, const Type* types,
+                         auto& tracer) {
+    for (uint32_t card : cards.first(std::min(cards.size(), kPrefetchDistance))) prefetch(card, starts);
+    for (size_t i = 0; i < cards.size(); i++) {
+      if (i + kPrefetchDistance < cards.size()) prefetch(cards[i + kPrefetchDistance], starts);
+      Address begin = block_start(cards[i]);
+      Range card{begin, std::min(begin + kBlockBytes, objects_end)};
+      tracer.trace_fields([&](auto visit) { scan(card, starts.first_object(cards[i]), types, visit); });
     }
-    tracer.drain();
   }
 
  private:
@@ -65,7 +66,6 @@ class CardTable {
   BlockTable<uint8_t> cards_;
   Ref young_;
   std::vector<uint32_t> taken_;
-  Address objects_end_ = nullptr;
 };
 
 }  // namespace gc

@@ -17,7 +17,8 @@ class MarkCompact final : public Collector {
       : Collector(heap),
         sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
         space_({heap.range().begin, heap.range().begin + sizing_.initial()}),
-        compactor_(heap),
+        one_worker_(heap, 1),
+        compactor_(heap, one_worker_),
         tables_ready_until_(space_.top()) {}
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
@@ -42,6 +43,7 @@ class MarkCompact final : public Collector {
  private:
   Sizing sizing_;
   BumpSpace space_;
+  Workers one_worker_;
   Compactor compactor_;
   Address tables_ready_until_;
 };

@@ -38,6 +38,11 @@ constexpr Option flag_option(std::string_view name, bool standard, std::string_v
   return {name, OptionType::flag, 0, 1, standard ? 1.0 : 0.0, help, alias};
 }
 
+constexpr Option with_default(Option option, double standard) {
+  option.standard = standard;
+  return option;
+}
+
 /// A size whose default, 0, stands for "none" or "automatic".
 constexpr Option size_option(std::string_view name, std::string_view help, std::string_view alias = {}) {
   return {name, OptionType::size, 0, kMaxHeapBytes, 0, help, alias};

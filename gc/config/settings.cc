@@ -238,7 +238,10 @@ const std::string& Settings::statistics_file() const { return values_->statistic
 
 double Settings::number(const Option& option) const {
   auto given = values_->config.options.find(option.name);
-  return given == values_->config.options.end() ? option.standard : given->second;
+  if (given != values_->config.options.end()) return given->second;
+  // A collector may declare a shared option with a default of its own.
+  auto declared = std::ranges::find(collector().options, option.name, &Option::name);
+  return declared == collector().options.end() ? option.standard : declared->standard;
 }
 
 }  // namespace gc

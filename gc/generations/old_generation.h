@@ -1,50 +1,62 @@
 #pragma once
 
-#include <mutex>
-
 #include "gc/barriers/card_table.h"
+#include "gc/generations/survivor_or_old.h"
 #include "gc/heap/usage.h"
-#include "gc/spaces/bump_space.h"
-#include "gc/spaces/sizing.h"
+#include "gc/spaces/buffer_source.h"
 
 namespace gc {
 
-/// A contiguous old generation at the bottom of the heap, with the tables that a young collection needs of it.
-class OldGeneration {
+/// The bottom of the heap, as the rest of a generational collector sees it, with the tables that a young collection
+/// needs of it. As a BufferSource it gives room for promotion, and may grow for that.
+class OldGeneration : public BufferSource {
  public:
   /// It may grow up to `young`, where the young generation begins.
-  OldGeneration(HeapContext& heap, Address young, size_t initial_bytes);
+  OldGeneration(HeapContext& heap, Address young)
+      : heap_(heap),
+        reserved_{heap.range().begin, young},
+        cards_(heap.range(), young, heap.table_bytes),
+        starts_(reserved_, heap.table_bytes) {}
+  virtual ~OldGeneration() = default;
 
-  /// For a mutator. Null if there is no room without growing.
-  Address allocate(size_t bytes);
+  /// For any mutator. Null if there is no room without growing.
+  virtual Address allocate(size_t bytes) = 0;
 
-  const BumpSpace& space() const { return space_; }
-  CardTable& cards() { return cards_; }
-  const CardTable& cards() const { return cards_; }
-  ObjectStarts starts() const { return ObjectStarts(starts_); }
+  virtual Usage usage() const = 0;
+  /// A range from its beginning that holds all its objects.
+  virtual Range occupied() const = 0;
+  /// See Collector::allocation_around.
+  virtual Range allocation_around(Ref object) const = 0;
+
+  /// Before a young collection.
+  virtual void start_promotion() {}
+  /// Has `evacuator` trace from the slots on some dirty cards. Other workers do the same meanwhile, and promote.
+  virtual void scan_cards(std::span<const uint32_t> cards, YoungEvacuator& evacuator) const = 0;
+  /// After a young collection. Returns false if a full one must follow.
+  virtual bool finish_promotion() { return true; }
+
+  /// After a compaction, which filled it up to `top` and recorded starts().
+  virtual void refill_to(Address top) = 0;
+  /// After a full collection: applies the free ratios, and makes room for `wanted_bytes` if it can.
+  virtual void resize(size_t wanted_bytes) = 0;
+
+  /// Takes the page faults now that promoting `bytes` would cause.
+  virtual void populate(size_t /*bytes*/) {}
 
   /// All that it can grow to.
   Range reserved() const { return reserved_; }
   /// What promotion may use.
-  Range room() const { return {space_.top(), reserved_.end}; }
+  size_t room() const { return reserved_.size() - usage().used; }
 
-  /// After a collection has filled it up to `top`. Returns whether it had to grow for that.
-  bool fill_to(Address top);
-  /// After a full collection: applies the free ratios, and makes room for `wanted_bytes` if it can.
-  void resize(size_t wanted_bytes);
+  CardTable& cards() { return cards_; }
+  const CardTable& cards() const { return cards_; }
+  ObjectStarts starts() const { return ObjectStarts(starts_); }
 
-  /// Takes the page faults now that promoting `bytes` would cause.
-  void populate(size_t bytes, bool huge_pages);
-
-  Pool pool() const { return {"Tenured Gen", {space_.used().size(), space_.capacity(), reserved_.size()}}; }
-
- private:
+ protected:
+  HeapContext& heap_;
   Range reserved_;
-  Sizing sizing_;
-  BumpSpace space_;
   CardTable cards_;
   BlockTable<Ref> starts_;
-  std::mutex mutex_;
 };
 
 }  // namespace gc

@@ -35,5 +35,7 @@ inline constexpr Option kMaxTenuringThreshold{.name = "max_tenuring_threshold",
 inline constexpr Option kPretenureSize =
     size_option("pretenure_size", "Objects this large start out old, unless they fit a thread's buffer; 0 is off.",
                 "PretenureSizeThreshold");
+inline constexpr Option kParallelYoung =
+    flag_option("parallel_young", false, "Collects the young generation on several threads, as ParNew.", "UseParNewGC");
 
 }  // namespace gc

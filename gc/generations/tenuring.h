@@ -3,8 +3,6 @@
 #include <array>
 
 #include "gc/heap/context.h"
-#include "gc/spaces/bump_space.h"
-#include "gc/spaces/object_starts.h"
 
 // When an object moves from the young generation to the old one, by HotSpot's rules.
 
@@ -12,29 +10,6 @@ namespace gc {
 
 /// The bytes in a survivor space, by age.
 using AgeTable = std::array<size_t, Header::kMaxAge + 1>;
-
-/// The Destination of a young collection's Evacuator.
-struct SurvivorOrOld {
-  Range survivor;  ///< What is still free.
-  Range old;
-  unsigned threshold;
-  AgeTable* ages;
-  ObjectStarts starts;
-  CardMarker cards;
-
-  [[gnu::always_inline]] Address place(Header& header, size_t bytes) {
-    if (header.age() < threshold && bytes <= survivor.size()) {
-      header = header.older();
-      (*ages)[header.age()] += bytes;
-      return bump(survivor, bytes);
-    }
-    if (bytes > old.size()) return nullptr;
-    starts.record(old.begin, bytes);
-    return bump(old, bytes);
-  }
-
-  void record(Ref& slot, Ref copy) const { cards.record(slot, copy); }
-};
 
 /// The age at which objects are promoted. It falls when survivors crowd their space.
 class TenuringThreshold {

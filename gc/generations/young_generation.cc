@@ -23,13 +23,24 @@ YoungGeneration::YoungGeneration(HeapContext& heap)
                      format_size(max), format_size(settings.max_heap()), format_size(largest)));
   }
   max = std::clamp(align_down(max, alignment_), 3 * alignment_, largest);
-  capacity_ = min_capacity_ = std::clamp(align_down(initial, alignment_), 3 * alignment_, max);
+  min_capacity_ = std::clamp(align_down(initial, alignment_), 3 * alignment_, max);
   reserved_ = {heap.range().end - max, heap.range().end};
-  reset(0, 0, false);
+  reset(divide(min_capacity_), 0);
 }
 
-size_t YoungGeneration::survivor_bytes(size_t capacity) const {
-  return std::max(align_down(capacity / (survivor_ratio_ + 2), alignment_), alignment_);
+YoungSizes YoungGeneration::divide(size_t capacity) const {
+  size_t survivor = std::max(align_down(capacity / (survivor_ratio_ + 2), alignment_), alignment_);
+  return {capacity - 2 * survivor, survivor};
+}
+
+YoungSizes YoungGeneration::sizes_beside(size_t old_capacity) const {
+  return divide(std::clamp(align_down(old_capacity / new_ratio_, alignment_), min_capacity_, max_capacity()));
+}
+
+YoungSizes YoungGeneration::nearest_to(YoungSizes wanted) const {
+  size_t survivor =
+      std::clamp(align_up(wanted.survivor, alignment_), alignment_, align_down(max_capacity() / 3, alignment_));
+  return {std::clamp(align_down(wanted.eden, alignment_), alignment_, max_capacity() - 2 * survivor), survivor};
 }
 
 Range YoungGeneration::condemned() const {
@@ -44,32 +55,60 @@ void YoungGeneration::flip() {
   std::swap(from_, to_);
 }
 
-void YoungGeneration::reset(size_t old_capacity, size_t leftover_bytes, bool old_is_full) {
-  size_t capacity = old_is_full ? reserved_.size() : align_down(old_capacity / new_ratio_, alignment_);
-  capacity = std::clamp(capacity, min_capacity_, reserved_.size());
-  release({begin() + capacity, begin() + capacity_});
-  capacity_ = capacity;
+void YoungGeneration::resize(YoungSizes sizes) {
+  std::array<Range, 3> before = {low_.range(), eden_.range(), high_.range()};
+  Range low{begin(), std::max(begin() + sizes.survivor, align_up(low_.top(), alignment_))};
+  Range high = high_.used().empty() ? Range{reserved_.end - sizes.survivor, reserved_.end} : high_.range();
+  Range eden{low.end, std::min(low.end + sizes.eden, high.begin)};
+  sizes_ = {eden.size(), from_ == &low_ ? low.size() : high.size()};
+  if (low == before[0] && eden == before[1] && high == before[2]) return;
 
-  Address end = begin() + capacity;
-  low_.reset({begin(), begin() + (old_is_full ? 0 : survivor_bytes(capacity))});
-  high_.reset({end - survivor_bytes(capacity), end});
-  eden_.reset({low_.range().end, high_.range().begin});
-  eden_.set_top(eden_.top() + leftover_bytes);
+  Address low_top = low_.top();
+  low_.reset(low);
+  low_.set_top(low_top);
+  eden_.reset(eden);
+  if (high_.used().empty()) high_.reset(high);
+  if (eden.end < before[1].end || high.begin > before[2].begin) release({eden.end, high.begin});
+}
+
+void YoungGeneration::empty_all() {
+  low_.reset({begin(), begin()});
+  eden_.clear();
+  high_.clear();
   from_ = &low_;
   to_ = &high_;
 }
 
-// What eden holds beyond its usual size is shown as being in the survivor space whose place it took.
-Pool YoungGeneration::eden_pool() const {
-  size_t committed = eden_bytes(capacity_);
-  size_t max = std::max(committed, eden_bytes(reserved_.size()));
-  return {"Eden Space", {std::min(eden_.used().size(), committed), committed, max}, PoolRole::eden};
+void YoungGeneration::reset(YoungSizes sizes, size_t wanted_bytes) {
+  empty_all();
+  sizes.eden = std::max(sizes.eden, align_up(wanted_bytes, alignment_));
+  sizes.survivor = std::min(sizes.survivor, align_down((max_capacity() - sizes.eden) / 2, alignment_));
+  resize(sizes);
 }
 
-Pool YoungGeneration::survivor_pool() const {
+void YoungGeneration::reset_for_full_heap(size_t leftover_bytes) {
+  empty_all();
+  sizes_ = divide(max_capacity());
+  sizes_.survivor = std::min(sizes_.survivor, align_down(max_capacity() - leftover_bytes, alignment_));
+  sizes_.eden = max_capacity() - 2 * sizes_.survivor;
+  high_.reset({reserved_.end - sizes_.survivor, reserved_.end});
+  eden_.reset({begin(), high_.range().begin});
+  eden_.set_top(begin() + leftover_bytes);
+}
+
+size_t YoungGeneration::max_survivor_bytes() const {
+  return std::max(sizes_.survivor, divide(max_capacity()).survivor);
+}
+
+// What eden holds beyond its usual size is shown as being in the survivor space whose place it took.
+Usage YoungGeneration::eden_usage() const {
+  size_t max = std::max(sizes_.eden, max_capacity() - 2 * max_survivor_bytes());
+  return {std::min(eden_.used().size(), sizes_.eden), sizes_.eden, max};
+}
+
+Usage YoungGeneration::survivor_usage() const {
   size_t in_eden = eden_.used().size();
-  size_t used = from_->used().size() + in_eden - std::min(in_eden, eden_bytes(capacity_));
-  return {"Survivor Space", {used, survivor_bytes(capacity_), survivor_bytes(reserved_.size())}, PoolRole::survivor};
+  return {from_->used().size() + in_eden - std::min(in_eden, sizes_.eden), sizes_.survivor, max_survivor_bytes()};
 }
 
 Range YoungGeneration::allocation_around(Ref object) const {

@@ -41,7 +41,7 @@ void validate(const TypeDescription& type) {
 
 }  // namespace
 
-TypeTable::TypeTable() : memory_(Header::kMaxTypes * sizeof(Type)) {}
+TypeTable::TypeTable() : memory_(Header::kMaxTypes * sizeof(Type)) { entries()[0].instance_bytes = kWordBytes; }
 
 TypeTable::~TypeTable() {
   for (TypeId id = 1; id < next_id_; id++) delete entries()[id].description;

@@ -53,7 +53,8 @@ class TypeCache {
   TypeId last_id_ = 0;
 };
 
-/// All types, by id. An entry never moves, so it is read with no lock.
+/// All types, by id. An entry never moves, so it is read with no lock. Entry 0 is a filler of one word, so that a walk
+/// from object to object can cross zeroed memory.
 class TypeTable {
  public:
   TypeTable();

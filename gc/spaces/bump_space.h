@@ -1,13 +1,13 @@
 #pragma once
 
 #include "gc/heap/local_allocator.h"
-#include "gc/spaces/memory.h"
+#include "gc/spaces/buffer_source.h"
 
 namespace gc {
 
 /// Contiguous memory that is allocated by moving a pointer, `top`, from its beginning to its end.
-/// Only allocate() may be called by several threads at once.
-class BumpSpace {
+/// Only allocate(), claim() and take_back() may be called by several threads at once.
+class BumpSpace final : public BufferSource {
  public:
   BumpSpace() = default;
   explicit BumpSpace(Range range) { reset(range); }
@@ -31,6 +31,10 @@ class BumpSpace {
   /// Also gives `local` a new buffer if little is left of its old one.
   Address allocate(LocalAllocator& local, size_t bytes);
 
+  Range claim(size_t least, size_t most) override;
+  /// It can if nothing has been claimed since.
+  bool take_back(Range unused) override { return top_.compare_exchange_strong(unused.end, unused.begin); }
+
   Range range() const { return range_; }
   Range used() const { return {range_.begin, top()}; }
   Range unused() const { return {top(), range_.end}; }
@@ -47,9 +51,6 @@ class BumpSpace {
   }
 
  private:
-  /// As much as there is up to `most`, or an empty range if that is under `least`.
-  Range claim(size_t least, size_t most);
-
   Range range_;
   Address populated_ = nullptr;
   std::atomic<Address> top_{nullptr};

@@ -16,6 +16,7 @@ struct Range {
 
   size_t size() const { return end - begin; }
   bool empty() const { return begin == end; }
+  bool operator==(const Range&) const = default;
   bool contains(const void* address) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(begin) < size();
   }

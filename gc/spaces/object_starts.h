@@ -13,19 +13,23 @@ class ObjectStarts {
 
   explicit operator bool() const { return by_block_ != nullptr; }
 
-  /// Objects must be recorded in address order.
+  /// Threads may record neighbours in any order. A block then gets an earlier object, from which a scan still works.
   [[gnu::always_inline]] void record(Address object, size_t bytes) const {
     // A small object claims the next block with no test of whether it reaches it: if not, a later one overwrites it.
     size_t block = block_of(object + kBlockBytes - 1);
-    by_block_[block] = ref_at(object);
+    set(block, object);
     if (bytes > kBlockBytes) [[unlikely]] {
-      while (block_start(++block) < object + bytes) by_block_[block] = ref_at(object);
+      while (block_start(++block) < object + bytes) set(block, object);
     }
   }
 
   Ref first_object(size_t block) const { return by_block_[block]; }
 
  private:
+  void set(size_t block, Address object) const {
+    std::atomic_ref(by_block_[block]).store(ref_at(object), std::memory_order_relaxed);
+  }
+
   Ref* by_block_ = nullptr;
 };
 

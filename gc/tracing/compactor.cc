@@ -2,6 +2,7 @@
 
 #include "gc/object/copy.h"
 #include "gc/tracing/marker.h"
+#include "gc/tracing/team.h"
 
 namespace gc {
 
@@ -24,42 +25,82 @@ struct Compactor::Forwarding {
   }
 };
 
-Compactor::Compactor(HeapContext& heap)
-    : heap_(heap), marks_(heap.range(), heap.table_bytes), block_targets_(heap.range(), heap.table_bytes) {}
+/// The part of a source that a worker takes at a time.
+struct Compactor::Stripe {
+  Range range;
+  Range whole_objects;        ///< Before and after these lie pieces of straddlers.
+  Ref straddler = Ref::null;  ///< The object that reaches into it from the stripe before.
+  bool vacated = false;
+};
+
+/// Moves a stripe's runs of objects. It holds them back if earlier stripes have yet to vacate the place they go to.
+class Compactor::Mover {
+ public:
+  explicit Mover(bool hold_back) : hold_back_(hold_back) {}
+
+  [[gnu::always_inline]] void operator()(Address to, Range run) {
+    if (to == run.begin) return;
+    hold_back_ ? hold(to, run) : move_bytes(to, run.begin, run.size());
+  }
+
+  bool holds_any() const { return !held_.empty(); }
+
+  void release() const {
+    for (auto [to, run] : held_) move_bytes(to, run.begin, run.size());
+  }
+
+ private:
+  [[gnu::noinline]] void hold(Address to, Range run) { held_.emplace_back(to, run); }
+
+  bool hold_back_;
+  std::vector<std::pair<Address, Range>> held_;
+};
+
+Compactor::Compactor(HeapContext& heap, Workers& workers, PhaseNames phases)
+    : heap_(heap),
+      workers_(workers),
+      phases_(phases),
+      marks_(heap.range(), heap.table_bytes),
+      block_targets_(heap.range(), heap.table_bytes) {}
 
 Compactor::Result Compactor::collect(std::span<const Range> sources, Range target, ObjectStarts starts) {
   Journal& journal = heap_.journal;
-  journal.phase("Phase 1: Mark live objects", [&] {
-    for (Range source : sources) marks_.clear(source);
-    Marker marker(heap_, MarkBits(marks_), Marker::Words::all);
-    heap_.trace(marker);
-  });
+  auto [marking, computing, adjusting, moving] = phases_;
+  std::vector<Ref> straddlers;
+  journal.phase(marking, [&] { straddlers = mark(sources); });
 
   Forwarding forwarding{MarkBits(marks_), block_targets_.by_block()};
-  journal.phase("Phase 2: Compute new object addresses", [&] { forwarding = compute_addresses(sources, target); });
+  journal.phase(computing, [&] { forwarding = compute_addresses(sources, target); });
 
-  journal.phase("Phase 3: Adjust pointers", [&] {
+  journal.phase(adjusting, [&] {
     EachSlot adjust([forwarding](Ref& slot) { forwarding.adjust(slot); });
     heap_.visit_outside_slots(adjust);
   });
 
   Result result{{target.begin, forwarding.packed_end}, {target.end, target.end}};
-  journal.phase("Phase 4: Move objects", [&] {
+  journal.phase(moving, [&] {
     if (forwarding.packed_end > target.end) {
       size_t gap = forwarding.overflow_gap * kWordBytes;
       result = {{target.begin, target.end - gap}, {target.end, forwarding.packed_end + gap}};
     }
-    for (Range source : sources) {
-      Address overflow = std::clamp(address_of(forwarding.first_overflow), source.begin, source.end);
-      move_objects({source.begin, overflow}, forwarding, starts);
-      move_objects({overflow, source.end}, forwarding, {});
-    }
+    std::vector<Stripe> stripes = cut_into_stripes(sources, straddlers);
+    workers_.for_each(stripes.size(), [&](size_t index) { adjust_straddler(stripes[index], forwarding, starts); });
+    move_stripes(stripes, forwarding, starts);
   });
   for (Range source : sources) {
     heap_.poison(
         {std::max(source.begin, source.begin < target.end ? result.filled.end : result.overflow.end), source.end});
   }
   return result;
+}
+
+std::vector<Ref> Compactor::mark(std::span<const Range> sources) {
+  for (Range source : sources) marks_.clear(source);
+  Team<Marker> markers(workers_, [&](size_t) { return Marker(heap_, MarkBits(marks_), Marker::Words::all); });
+  heap_.trace(markers);
+  std::vector<Ref> straddlers;
+  for (size_t i = 0; i < markers.size(); i++) std::ranges::copy(markers[i].straddlers(), back_inserter(straddlers));
+  return straddlers;
 }
 
 Compactor::Forwarding Compactor::compute_addresses(std::span<const Range> sources, Range target) {
@@ -95,7 +136,78 @@ void Compactor::plan_overflow(std::span<const Range> sources, Range target, Forw
   }
 }
 
-void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts starts) const {
+std::vector<Compactor::Stripe> Compactor::cut_into_stripes(std::span<const Range> sources,
+                                                           std::span<const Ref> straddlers) const {
+  std::vector<Stripe> stripes;
+  for (Range rest : sources) {
+    while (!rest.empty()) {
+      Address end =
+          workers_.count() == 1 ? rest.end : std::min(align_up(rest.begin + 1, Marker::kStripeBytes), rest.end);
+      stripes.push_back({{rest.begin, end}, {rest.begin, end}});
+      rest.begin = end;
+    }
+  }
+  for (Ref object : workers_.count() == 1 ? std::span<const Ref>() : straddlers) {
+    Address begin = address_of(object);
+    Address end = begin + heap_.types.size_of(object);
+    auto stripe = std::ranges::partition_point(stripes, [&](const Stripe& s) { return s.range.end <= begin; });
+    stripe->whole_objects.end = begin;
+    while (++stripe != stripes.end() && stripe->range.begin < end) {
+      stripe->straddler = object;
+      stripe->whole_objects.begin = std::min(end, stripe->range.end);
+    }
+  }
+  return stripes;
+}
+
+/// A long array is thus shared out like any other stretch of the heap.
+void Compactor::adjust_straddler(const Stripe& stripe, Forwarding forwarding, ObjectStarts starts) const {
+  Ref object = stripe.straddler;
+  if (object == Ref::null) return;
+  const Type& type = heap_.types.of(object);
+  size_t first = stripe.range.begin - address_of(object);
+  size_t last = stripe.range.end - address_of(object);
+  if (first <= Marker::kStripeBytes) {
+    // The second stripe of an object does the first one's share too.
+    first = 0;
+    if (starts && object < forwarding.first_overflow)
+      starts.record(address_of(forwarding(object)), type.size_of(object));
+  }
+  for_each_slot_between(object, type, first, last, [&](Ref& slot) { forwarding.adjust(slot); });
+}
+
+void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, ObjectStarts starts) const {
+  Signal vacated;
+  workers_.for_each(stripes.size(), [&](size_t index) {
+    Stripe& stripe = stripes[index];
+    auto new_place = [&](Address word) { return address_of(forwarding(ref_at(word))); };
+    // Objects only move down and stripes are taken in order, so the lowest one at work never waits.
+    auto has_room = [&, to = new_place(stripe.range.begin)] {
+      Address to_end = to + stripe.range.size() + forwarding.overflow_gap * kWordBytes;
+      Stripe* other = &*std::ranges::partition_point(stripes, [&](const Stripe& s) { return s.range.end <= to; });
+      while (other < &stripe && other->range.begin < to_end && std::atomic_ref(other->vacated)) other++;
+      return other >= &stripe || other->range.begin >= to_end;
+    };
+
+    Mover move(!has_room());
+    auto move_piece = [&](Range piece) {
+      if (!piece.empty()) move(new_place(piece.begin), piece);
+    };
+    Range whole = stripe.whole_objects;
+    Address overflow = std::clamp(address_of(forwarding.first_overflow), whole.begin, whole.end);
+    move_piece({stripe.range.begin, whole.begin});
+    move_objects({whole.begin, overflow}, forwarding, starts, move);
+    move_objects({overflow, whole.end}, forwarding, {}, move);
+    move_piece({whole.end, stripe.range.end});
+    if (move.holds_any()) vacated.wait_until(has_room);
+    move.release();
+
+    std::atomic_ref(stripe.vacated).store(true);
+    vacated.notify();
+  });
+}
+
+void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts starts, Mover& move) const {
   // Neighbours move together, once their pointers are adjusted and while they are still in the cache.
   constexpr size_t kMaxRunBytes = 8 << 10;
   TypeCache types(heap_.types.entries());
@@ -113,7 +225,7 @@ void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts s
       if (starts) starts.record(to + (next - run), bytes);
       next += bytes;
     }
-    if (to != run) move_bytes(to, run, next - run);
+    move(to, {run, next});
     to += next - run;
     next = forwarding.marks.next_marked({next, source.end});
   }

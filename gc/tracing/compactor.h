@@ -3,14 +3,21 @@
 #include "gc/heap/context.h"
 #include "gc/spaces/mark_bits.h"
 #include "gc/spaces/object_starts.h"
+#include "gc/threads/workers.h"
 
 namespace gc {
 
 /// Marks the whole heap and slides the live objects down, in order. An object's new address is computed from the mark
 /// bitmap, so one pass both adjusts pointers and moves objects (the Compressor: Kermany and Petrank, PLDI 2006).
+/// Several workers each take a stripe of the heap at a time, and leave the very heap that one would.
 class Compactor {
  public:
-  explicit Compactor(HeapContext& heap);
+  /// What the log calls marking, computing addresses, adjusting the roots and moving.
+  using PhaseNames = std::array<std::string_view, 4>;
+  static constexpr PhaseNames kSerialPhases = {"Phase 1: Mark live objects", "Phase 2: Compute new object addresses",
+                                               "Phase 3: Adjust pointers", "Phase 4: Move objects"};
+
+  Compactor(HeapContext& heap, Workers& workers, PhaseNames phases = kSerialPhases);
 
   struct Result {
     Range filled;    ///< In the target.
@@ -29,12 +36,21 @@ class Compactor {
 
  private:
   struct Forwarding;
+  struct Stripe;
+  class Mover;
 
+  /// Returns the live objects that reach from one stripe into the next.
+  std::vector<Ref> mark(std::span<const Range> sources);
   Forwarding compute_addresses(std::span<const Range> sources, Range target);
   void plan_overflow(std::span<const Range> sources, Range target, Forwarding& forwarding) const;
-  void move_objects(Range source, Forwarding forwarding, ObjectStarts starts) const;
+  std::vector<Stripe> cut_into_stripes(std::span<const Range> sources, std::span<const Ref> straddlers) const;
+  void adjust_straddler(const Stripe& stripe, Forwarding forwarding, ObjectStarts starts) const;
+  void move_stripes(std::span<Stripe> stripes, Forwarding forwarding, ObjectStarts starts) const;
+  void move_objects(Range source, Forwarding forwarding, ObjectStarts starts, Mover& move) const;
 
   HeapContext& heap_;
+  Workers& workers_;
+  PhaseNames phases_;
   MarkTable marks_;
   BlockTable<uint32_t> block_targets_;  ///< The Ref that each block's first live word moves to.
 };

@@ -19,7 +19,7 @@ class Marker final : public StackTracer<Ref> {
 
   /// A bitmap of all words does not show where objects start. To be cut into stripes of this size, for several
   /// workers, it needs the objects that reach from one stripe into the next.
-  static constexpr size_t kStripeBytes = 64 << 10;
+  static constexpr size_t kStripeBytes = 128 << 10;
   /// Those that it marked, if it marks all words.
   std::span<const Ref> straddlers() const { return straddlers_; }
 
