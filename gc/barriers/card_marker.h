@@ -21,7 +21,7 @@ struct CardMarker {
   Ref watched = Ref::null;
 
   void record(Ref& slot, Ref value) const {
-    if (value >= watched) std::atomic_ref(cards[block_of(&slot)]).store(kDirty, std::memory_order_relaxed);
+    if (value >= watched) std::atomic_ref(cards[block_of(&slot)]).store(kDirty, std::memory_order_release);
   }
 };
 

@@ -18,9 +18,29 @@ struct CardBarrier {
   }
 };
 
+/// Costs one test until marking starts.
+struct LoggingBarrier {
+  static void store(Mutator& mutator, Ref object, Ref& slot, Ref value) {
+    if (mutator.is_logging()) [[unlikely]]
+      return mutator.store_out_of_line(object, slot, value);
+    store_raw(slot, value);
+  }
+};
+
+struct RegionBarrier {
+  static void store(Mutator& mutator, Ref object, Ref& slot, Ref value) {
+    if (mutator.is_logging()) [[unlikely]]
+      return mutator.store_out_of_line(object, slot, value);
+    store_raw(slot, value);
+    mutator.regions().record(slot, value);
+  }
+};
+
 /// Serves any collector.
 struct GenericBarrier {
-  static void store(Mutator& mutator, Ref object, Ref& slot, Ref value) { mutator.store(object, slot, value); }
+  static void store(Mutator& mutator, Ref object, Ref& slot, Ref value) {
+    mutator.store_out_of_line(object, slot, value);
+  }
 };
 
 /// Calls `use` with the barrier of that kind, so that a host picks its code once and not at each store.
@@ -31,6 +51,10 @@ auto with_barrier(BarrierKind kind, Use use) {
       return use(NoBarrier{});
     case BarrierKind::card:
       return use(CardBarrier{});
+    case BarrierKind::logging:
+      return use(LoggingBarrier{});
+    case BarrierKind::region:
+      return use(RegionBarrier{});
     default:
       return use(GenericBarrier{});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "gc/config/log_output.h"
@@ -31,6 +32,9 @@ struct Note {
   std::string text;
 };
 
+/// A mutator waited for a concurrent cycle to free memory. The others ran on.
+inline constexpr std::string_view kStallPause = "Stall";
+
 /// One collection with the mutators stopped. Where one follows another in the same stop, it starts as that one ends.
 struct Pause {
   size_t number = 0;
@@ -42,9 +46,23 @@ struct Pause {
   CpuTime cpu;
   std::vector<Pool> before;
   std::vector<Pool> after;
+  size_t allocated_bytes = 0;  ///< By the mutators, since the run began.
   size_t surviving_bytes = 0;  ///< Found alive, in the part of the heap that was collected.
   std::vector<Phase> phases;
   std::vector<Note> notes;
+};
+
+/// A concurrent cycle, or one phase of it. Listeners hear of each as it begins and again as it ends.
+struct ConcurrentPhase {
+  enum class Stage : uint8_t { begun, ended, aborted };
+
+  size_t number = 0;
+  std::string_view name;
+  bool is_cycle = false;
+  Stage stage = Stage::begun;
+  double start_ms = 0;
+  double duration_ms = 0;
+  double cpu_ms = 0;  ///< Of the steps that were taken in it.
 };
 
 struct RunEnd {
@@ -53,6 +71,8 @@ struct RunEnd {
   size_t allocated_bytes = 0;
   size_t metadata_bytes = 0;  ///< Side tables, for the most heap that was ever committed.
   std::vector<Pool> pools;
+  double concurrent_cpu_ms = 0;
+  std::map<std::string_view, double> figures{};  ///< The collector's own.
 };
 
 /// Is called on one thread at a time, with the other mutators running.
@@ -62,6 +82,9 @@ class Listener {
 
   virtual void on_start(const std::vector<Pool>& /*pools*/) {}
   virtual void on_pause(const Pause& /*pause*/) {}
+  virtual void on_concurrent_phase(const ConcurrentPhase& /*phase*/) {}
+  /// A remark that was made between pauses, in or after the cycle of this number.
+  virtual void on_note(size_t /*number*/, const Note& /*note*/) {}
   /// May throw InputError.
   virtual void on_end(const RunEnd& /*end*/) {}
 };

@@ -1,19 +1,25 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
+#include <optional>
 
 #include "gc/events/events.h"
 
 namespace gc {
 
-/// The heap's clock, and what a collector has to say of the pause in progress.
+/// The heap's clock, and what a collector has to say. It may speak in a pause or in a step, which never overlap.
 class Journal {
  public:
   double now_ms() const {
+    if (scheduled_ms_ != nullptr) return *scheduled_ms_;
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   }
 
-  /// Runs `work`, and records how long it took. `name` must outlive the heap, as a literal does.
+  /// Reads the time from a scheduler's variable, so that decisions that depend on it replay.
+  void use_clock(const double& ms) { scheduled_ms_ = &ms; }
+
+  /// Runs `work` in a pause, and records how long it took. `name` must outlive the heap, as a literal does.
   void phase(std::string_view name, auto work) {
     double start = now_ms();
     work();
@@ -27,14 +33,57 @@ class Journal {
   /// Says why the collector decided as it did.
   void explain(std::string text) { note("gc,ergo", LogLevel::info, std::move(text)); }
 
-  /// A collection of part of the heap says how much it found alive. Otherwise that is all that is in use afterwards.
+  /// Any pause but a full collection says how much it found alive.
   void set_surviving_bytes(size_t bytes) { pause_.surviving_bytes = bytes; }
+
+  /// A figure of the collector's own for the statistics, such as "floating_garbage_bytes". It starts at 0.
+  double& figure(std::string_view name) { return figures_[name]; }
+
+  /// A concurrent cycle has one GC number, which its phases and the pauses that it asks for share.
+  /// A full collection ends it as aborted.
+  void begin_cycle(std::string_view name);
+  /// Ends the phase before, if there is one.
+  void begin_concurrent_phase(std::string_view name);
+  void end_concurrent_phase() { end(phase_, ConcurrentPhase::Stage::ended); }
+  void end_cycle(ConcurrentPhase::Stage stage = ConcurrentPhase::Stage::ended);
+
+  bool is_in_cycle() const { return cycle_.has_value(); }
+  /// Any thread may ask.
+  size_t cycles_ended() const { return cycles_ended_; }
+
+  /// Runs `work`, and counts its CPU time as concurrent. The heap does so for each step.
+  void concurrently(auto work) {
+    step_start_cpu_ms_ = thread_cpu_ms();
+    work();
+    concurrent_cpu_ms_ = concurrent_cpu_ms();
+    step_start_cpu_ms_.reset();
+  }
+  /// For the CPU time of other threads that helped with a step.
+  void add_concurrent_cpu(double ms) { concurrent_cpu_ms_ += step_start_cpu_ms_ ? ms : 0; }
+  static double thread_cpu_ms();
 
   Pause& pause() { return pause_; }
 
  private:
+  friend class Pauses;
+
+  double concurrent_cpu_ms() const;
+  void begin(std::optional<ConcurrentPhase>& phase, std::string_view name, bool is_cycle);
+  void end(std::optional<ConcurrentPhase>& phase, ConcurrentPhase::Stage stage);
+
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const double* scheduled_ms_ = nullptr;
   Pause pause_;
+  size_t next_number_ = 0;
+  std::map<std::string_view, double> figures_;
+
+  size_t cycle_number_ = 0;
+  std::atomic<size_t> cycles_ended_{0};
+  std::optional<ConcurrentPhase> cycle_;
+  std::optional<ConcurrentPhase> phase_;
+  std::vector<ConcurrentPhase> unpublished_;
+  double concurrent_cpu_ms_ = 0;
+  std::optional<double> step_start_cpu_ms_;
 };
 
 }  // namespace gc

@@ -45,6 +45,12 @@ std::string change(Usage before, Usage after) {
                      after.committed >> 10);
 }
 
+/// Log readers count only HotSpot's kinds of pause, so a stall goes by the name of the nearest.
+std::string title_of(const Pause& pause) {
+  std::string title = fmt::format("Pause {}", pause.kind == kStallPause ? kFullPause : pause.kind);
+  return pause.cause.empty() ? title : fmt::format("{} ({})", title, pause.cause);
+}
+
 class LogWriter final : public Listener {
  public:
   LogWriter(Settings settings, LogOutput output, OutputFile file, const Journal& clock)
@@ -72,18 +78,40 @@ class LogWriter final : public Listener {
   void on_pause(const Pause& pause) override {
     size_t id = pause.number;
     time_ms_ = pause.start_ms;
-    line("gc,start", "GC({}) Pause {} ({})", id, pause.kind, pause.cause);
+    std::string title = title_of(pause);
+    line("gc,start", "GC({}) {}", id, title);
     write_phases(pause);
     time_ms_ = pause.start_ms + pause.duration_ms;
     write_generations(pause);
     Usage after = total_usage(pause.after);
-    line("gc", "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", id, pause.kind, pause.cause,
-         total_usage(pause.before).used >> 20, after.used >> 20, after.committed >> 20, pause.duration_ms);
+    line("gc", "GC({}) {} {}M->{}M({}M) {:.3f}ms", id, title, total_usage(pause.before).used >> 20, after.used >> 20,
+         after.committed >> 20, pause.duration_ms);
     line("gc,cpu", "GC({}) User={:.2f}s Sys={:.2f}s Real={:.2f}s", id, pause.cpu.user_ms / 1000,
          pause.cpu.system_ms / 1000, pause.duration_ms / 1000);
     // After the block that log readers parse.
     for (const Note& note : pause.notes) line(note.level, note.tags, "GC({}) {}", id, note.text);
-    write_safepoint(pause);
+    if (pause.kind != kStallPause) write_safepoint(pause);
+    flush();
+  }
+
+  void on_concurrent_phase(const ConcurrentPhase& phase) override {
+    using enum ConcurrentPhase::Stage;
+    // What began within a pause is told after it.
+    time_ms_ = std::max(time_ms_, phase.start_ms + phase.duration_ms);
+    std::string_view tags = phase.is_cycle ? "gc" : "gc,marking";
+    if (phase.stage == begun) {
+      line(tags, "GC({}) {}", phase.number, phase.name);
+    } else {
+      if (phase.stage == aborted && !phase.is_cycle) line(tags, "GC({}) Concurrent Mark Abort", phase.number);
+      line(tags, "GC({}) {} {:.3f}ms", phase.number, phase.name, phase.duration_ms);
+      line("gc,concurrent", "GC({}) CPU time of {}: {:.3f}ms", phase.number, phase.name, phase.cpu_ms);
+    }
+    flush();
+  }
+
+  void on_note(size_t number, const Note& note) override {
+    time_ms_ = clock_.now_ms();
+    line(note.level, note.tags, "GC({}) {}", number, note.text);
     flush();
   }
 

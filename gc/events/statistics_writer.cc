@@ -49,18 +49,18 @@ Json provenance(const Settings& settings) {
 }
 
 Json summarise(const std::vector<Interval>& pauses, double wall_ms) {
+  PauseTimeline timeline(pauses, wall_ms);
   std::vector<double> durations;
   durations.reserve(pauses.size());
-  for (Interval pause : pauses) durations.push_back(rounded(pause.end - pause.start));
+  for (Interval pause : timeline.pauses()) durations.push_back(rounded(pause.end - pause.start));
   std::ranges::sort(durations);
-  PauseTimeline timeline(pauses, wall_ms);
   Json mmu = Json::array();
   Json bmu = Json::array();
   for (double window : standard_windows(wall_ms)) {
     mmu.push_back({{"window_ms", window}, {"value", timeline.mmu(window)}});
     bmu.push_back({{"window_ms", window}, {"value", timeline.bmu(window)}});
   }
-  return {{"count", pauses.size()},
+  return {{"count", durations.size()},
           {"total_ms", rounded(timeline.total())},
           {"p50_ms", percentile(durations, 50)},
           {"p90_ms", percentile(durations, 90)},
@@ -88,9 +88,23 @@ class StatisticsWriter final : public Listener {
                 {"surviving_bytes", pause.surviving_bytes},
                 {"cpu_ms", rounded(pause.cpu.user_ms + pause.cpu.system_ms)}};
     rows_ += (rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
-    pauses_.push_back({pause.start_ms, pause.start_ms + pause.duration_ms});
+    pauses_.push_back({rounded(pause.start_ms), rounded(pause.start_ms + pause.duration_ms)});
+    if (pause.kind == kStallPause) {
+      stalls_++;
+      stall_ms_ += pause.duration_ms;
+    }
     surviving_bytes_ += pause.surviving_bytes;
     pause_cpu_ms_ += pause.cpu.user_ms + pause.cpu.system_ms;
+  }
+
+  void on_concurrent_phase(const ConcurrentPhase& phase) override {
+    if (phase.stage == ConcurrentPhase::Stage::begun || phase.is_cycle) return;
+    Json row = {{"start_ms", rounded(phase.start_ms)},
+                {"duration_ms", rounded(phase.duration_ms)},
+                {"name", phase.name},
+                {"cpu_ms", rounded(phase.cpu_ms)},
+                {"aborted", phase.stage == ConcurrentPhase::Stage::aborted}};
+    concurrent_rows_ += (concurrent_rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
   }
 
   void on_end(const RunEnd& end) override {
@@ -101,15 +115,20 @@ class StatisticsWriter final : public Listener {
                  {"wall_ms", wall_ms},
                  {"cpu_ms", rounded(end.cpu.user_ms + end.cpu.system_ms)},
                  {"pause_cpu_ms", rounded(pause_cpu_ms_)},
+                 {"concurrent_cpu_ms", rounded(end.concurrent_cpu_ms)},
+                 {"stalls", stalls_},
+                 {"stall_ms", rounded(stall_ms_)},
                  {"allocated_bytes", end.allocated_bytes},
                  {"surviving_bytes", surviving_bytes_},
                  {"metadata_bytes", end.metadata_bytes},
                  {"peak_rss_bytes", peak_resident_bytes()},
                  {"summary", summarise(pauses_, wall_ms)}};
+    for (auto [name, value] : end.figures) head["collector_figures"][std::string(name)] = value;
     // A member or a pause to a line, which suits both people and grep.
     std::string text = "{\n";
     for (const auto& member : head.items())
       text += " " + text_of(member.key()) + ": " + text_of(member.value()) + ",\n";
+    if (!concurrent_rows_.empty()) text += " \"concurrent_phases\": [" + concurrent_rows_ + "\n ],\n";
     file_.write(text + " \"pauses\": [");
     file_.write(rows_);
     file_.write("\n ]\n}\n");
@@ -120,6 +139,9 @@ class StatisticsWriter final : public Listener {
   Settings settings_;
   OutputFile file_;
   std::string rows_;
+  std::string concurrent_rows_;
+  size_t stalls_ = 0;
+  double stall_ms_ = 0;
   std::vector<Interval> pauses_;
   size_t surviving_bytes_ = 0;
   double pause_cpu_ms_ = 0;

@@ -11,11 +11,13 @@ constexpr unsigned kMaxFutileCollections = 16;
 
 }  // namespace
 
-CollectionPolicy::CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses)
+CollectionPolicy::CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses,
+                                   Stepper& stepper)
     : heap_(heap),
       collector_(collector),
       safepoint_(safepoint),
       pauses_(pauses),
+      stepper_(stepper),
       stress_interval_(collector.ever_collects() ? heap.settings.integer(kStress) : 0),
       limits_overhead_(heap.settings.flag(kOverheadLimit)) {}
 
@@ -25,6 +27,8 @@ Address CollectionPolicy::allocate(Mutator& mutator, LocalAllocator& local, size
   bytes = std::min(bytes, heap_.range().size() + kWordBytes);
   Address memory = collector_.allocate(local, bytes);
   if (memory != nullptr || !collector_.ever_collects()) return memory;
+  memory = stepper_.stall(mutator, [&] { return collector_.allocate(local, bytes); });
+  if (memory != nullptr) return memory;
 
   // The object is allocated before the others resume, so they cannot take the space that was freed for it.
   auto collect = [&] { pauses_.stop_the_world(mutator, [&] { memory = collect_and_allocate(mutator, bytes); }); };
@@ -74,9 +78,14 @@ void CollectionPolicy::count_stressed_allocation(Mutator& mutator) {
   if (count % stress_interval_ != 0) return;
   // Runs of 2 and of 16 young collections, so that some objects are promoted young and some of old age.
   size_t step = count / stress_interval_ % 20;
-  bool young = step != 0 && step != 3;
+  if (step == 0 || step == 3) return collect_on_request(mutator, kStressCause, Scope::whole);
+  bool is_concurrent = collector_.request_cycle(kStressCause);
+  if (!is_concurrent || collector_.pause_kinds().front().kind == kYoungPause) collect_some(mutator, kStressCause);
+}
+
+void CollectionPolicy::collect_some(Mutator& mutator, std::string_view cause) {
   pauses_.stop_the_world(mutator, [&] {
-    if (!young || !collect_young(mutator, kStressCause)) collect_whole(mutator, kStressCause, Scope::whole, 0);
+    if (!collect_young(mutator, cause)) collect_whole(mutator, cause, Scope::whole, 0);
   });
 }
 

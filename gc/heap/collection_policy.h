@@ -1,18 +1,21 @@
 #pragma once
 
-#include "gc/heap/pauses.h"
+#include "gc/heap/stepper.h"
 
 namespace gc {
 
 /// Decides when to collect, how hard, and when to give up.
 class CollectionPolicy {
  public:
-  CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses);
+  CollectionPolicy(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses, Stepper& stepper);
 
   /// Memory for an object, after as many collections as it takes, or null.
   Address allocate(Mutator& mutator, LocalAllocator& local, size_t bytes);
 
   void collect_on_request(Mutator& mutator, std::string_view cause, Scope scope);
+
+  /// Collects the young generation if the collector has one and finds that wise, and otherwise the whole heap.
+  void collect_some(Mutator& mutator, std::string_view cause);
 
   bool is_stressed() const { return stress_interval_ != 0; }
   void count_stressed_allocation(Mutator& mutator);
@@ -29,6 +32,7 @@ class CollectionPolicy {
   Collector& collector_;
   Safepoint& safepoint_;
   Pauses& pauses_;
+  Stepper& stepper_;
   size_t stress_interval_;
   std::atomic<size_t> stressed_allocations_{0};
   bool limits_overhead_;

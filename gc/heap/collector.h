@@ -1,11 +1,25 @@
 #pragma once
 
 #include "gc/config/registry.h"
+#include "gc/heap/budget.h"
 #include "gc/heap/context.h"
 #include "gc/heap/mutator.h"
 #include "gc/heap/usage.h"
 
 namespace gc {
+
+class ConcurrentMarker;
+
+inline constexpr std::string_view kInitialMarkPause = "Initial Mark";
+inline constexpr std::string_view kRemarkPause = "Remark";
+
+/// A pause that a concurrent cycle needs, or none.
+struct WantedPause {
+  std::string_view kind{};
+  std::string_view cause{};  ///< May be empty.
+
+  explicit operator bool() const { return !kind.empty(); }
+};
 
 /// A collection algorithm. The heap stops the mutators around it, times and logs it, and decides when memory has
 /// run out. A simple collector has only the first four functions to write.
@@ -43,9 +57,36 @@ class Collector {
   /// step with their allocation.
   virtual void prepare() {}
 
+  // A concurrent collector does its work in steps and in short pauses. No two of those ever overlap, nor does any
+  // overlap a collection. But running mutators call the const functions and request_cycle() at any time.
+
+  /// Whether step() has anything to do.
+  virtual bool has_work() const { return false; }
+  /// Does a bounded piece of work while the mutators run.
+  virtual void step(Budget& /*budget*/) {}
+  /// The units of work that are due for each byte allocated, when the mutators take the steps.
+  virtual double work_per_byte() const { return 1; }
+
+  /// Is asked whenever a mutator needs memory, and once more when the world has stopped.
+  virtual WantedPause wanted_pause() const { return {}; }
+  /// Does the work of the pause that it wants.
+  virtual void pause() {}
+
+  /// Has a cycle start soon, unless one is under way. Returns false if it has no cycles.
+  virtual bool request_cycle(std::string_view /*cause*/) { return false; }
+  /// Whether a mutator that finds no memory should wait for the cycle under way, before any collection.
+  virtual bool should_stall() const { return false; }
+
+  /// For the verifier: the marker, if marking is under way.
+  virtual const ConcurrentMarker* active_marker() const { return nullptr; }
+  /// For the verifier: the references that marking is sure to follow yet, besides those that the marker holds.
+  virtual void visit_unscanned(RootVisitor& /*visitor*/) {}
+
   virtual BarrierKind barrier_kind() const { return BarrierKind::none; }
-  /// For BarrierKind::card.
+  /// For BarrierKind::card. It is asked again at the end of each pause.
   virtual CardMarker card_marker() const { return {}; }
+  /// For BarrierKind::region.
+  virtual RegionMarker region_marker() const { return {}; }
   /// For BarrierKind::generic: see Mutator.
   virtual void before_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> /*slots*/) {}
   virtual void after_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> /*slots*/) {}

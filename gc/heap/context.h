@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/barriers/barrier_log.h"
 #include "gc/config/settings.h"
 #include "gc/events/journal.h"
 #include "gc/heap/host.h"
@@ -38,6 +39,7 @@ struct HeapContext {
   TypeTable types;
   ReferenceProcessor references;
   Journal journal;
+  BarrierLog barrier_log;
   Scope scope = Scope::whole;  ///< Of the collection in progress.
   /// For the one EdgeStack that is in use at a time: a pointer for each slot that the heap can hold.
   Mapping stack_memory;

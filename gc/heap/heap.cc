@@ -19,14 +19,15 @@ Heap::State::State(Host& host, const Settings& settings)
     : context(host, settings),
       collector(settings.collector().create(context)),
       pauses(context, *collector, safepoint),
-      policy(context, *collector, safepoint, pauses),
+      stepper(context, *collector, safepoint, pauses),
+      policy(context, *collector, safepoint, pauses, stepper),
       use_buffers(settings.flag(kUseTlab)) {}
 
 Heap::Heap(Host& host, const Settings& settings) : state_(std::make_unique<State>(host, settings)) {
   for (auto& writer : open_writers(settings, state_->context.journal)) add_listener(std::move(writer));
 }
 
-Heap::~Heap() = default;
+Heap::~Heap() { state_->stepper.stop_thread(); }
 
 TypeId Heap::add_type(const TypeDescription& type) { return state_->context.types.add(type); }
 void Heap::remove_type(TypeId type) { state_->context.types.remove(type); }
@@ -36,6 +37,7 @@ BarrierKind Heap::barrier_kind() const { return state_->collector->barrier_kind(
 
 void Heap::collect(Mutator& mutator, std::string_view cause, bool clear_soft_references) {
   state_->policy.collect_on_request(mutator, cause, clear_soft_references ? Scope::whole_without_soft : Scope::whole);
+  state_->stepper.notify(mutator);
 }
 
 void Heap::run_stopped(Mutator& mutator, const std::function<void()>& operation) {

@@ -64,9 +64,12 @@ class Heap {
   /// Ends the log and writes the statistics; throws InputError if it cannot. Other mutators may still be running.
   void finish(Mutator& mutator);
 
+  /// The collector and all around it, for tools such as the checker: see heap_state.h. A host has no need of it.
+  struct State;
+  State& state() const { return *state_; }
+
  private:
   friend class Mutator;
-  struct State;
   std::unique_ptr<State> state_;
 };
 

@@ -13,6 +13,7 @@ struct Heap::State {
   std::unique_ptr<Collector> collector;
   Safepoint safepoint;
   Pauses pauses;
+  Stepper stepper;
   CollectionPolicy policy;
   bool use_buffers;
   std::mutex preparing;  ///< Held in Collector::prepare().

@@ -1,6 +1,7 @@
 #include "gc/heap/mutator.h"
 
 #include <cstring>
+#include <utility>
 
 #include "gc/heap/heap_state.h"
 
@@ -8,7 +9,7 @@ namespace gc {
 
 Mutator::Mutator(Heap& heap)
     : barrier_(heap.barrier_kind()),
-      cards_(heap.state_->collector->card_marker()),
+      regions_(heap.state_->collector->region_marker()),
       local_(heap.state_->use_buffers),
       stressed_(heap.state_->use_buffers),
       heap_(heap) {
@@ -25,6 +26,7 @@ Ref Mutator::allocate_slowly(TypeId type, size_t bytes) {
     prepared_at_ = allocated_bytes();
     if (std::unique_lock alone(heap.preparing, std::try_to_lock); alone) heap.collector->prepare();
   }
+  heap.stepper.keep_pace(*this, allocated_bytes() - std::exchange(paced_at_, allocated_bytes()));
   if (heap.policy.is_stressed()) {
     heap.policy.count_stressed_allocation(*this);
     Ref object = local.take(bytes, [type](Address memory) { return make_object(memory, type); });
@@ -45,7 +47,28 @@ void Mutator::generic_after_write(Ref object, std::span<Ref> slots) {
   heap_.state_->collector->after_write(*this, object, slots);
 }
 
-Ref Mutator::generic_load_weak(Ref& slot) { return heap_.state_->collector->read_weak(*this, slot); }
+void Mutator::store_out_of_line(Ref object, Ref& slot, Ref value) { store(object, slot, value); }
+
+Ref Mutator::load_weak_slowly(Ref& slot) {
+  Ref object = barrier_ == BarrierKind::generic ? heap_.state_->collector->read_weak(*this, slot) : load(slot);
+  // It may not be in the snapshot. Incremental update needs no help: it looks at the roots again.
+  if (logging_ == Logging::old_values) log(object);
+  return object;
+}
+
+void Mutator::log(Ref object) {
+  if (object == Ref::null) return;
+  log_[logged_++] = object;
+  if (logged_ < log_.size()) return;
+  hand_in_log();
+  heap_.state_->stepper.notify(*this);
+}
+
+void Mutator::log_each(std::span<Ref> slots) {
+  for (Ref& slot : slots) log(load(slot));
+}
+
+void Mutator::hand_in_log() { heap_.state_->context.barrier_log.add({log_.data(), std::exchange(logged_, 0)}); }
 
 void Mutator::report_safe() { heap_.state_->safepoint.report_safe(); }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "gc/barriers/card_marker.h"
+#include "gc/barriers/region_marker.h"
 #include "gc/heap/local_allocator.h"
 #include "gc/object/header.h"
 
@@ -11,8 +12,18 @@ namespace gc {
 
 class Heap;
 
-/// A `generic` barrier is whatever the collector's before_write, after_write and read_weak do.
-enum class BarrierKind : uint8_t { none, card, generic };
+/// A `logging` barrier serves a concurrent marker. A `region` barrier does so too, and dirties the card of each
+/// reference from one region to another. A `generic` one is whatever the collector's before_write, after_write and
+/// read_weak do.
+enum class BarrierKind : uint8_t { none, card, logging, region, generic };
+
+/// What a barrier tells a concurrent marker of each store.
+enum class Logging : uint8_t {
+  off,
+  old_values,  ///< Snapshot at the beginning (Yuasa, 1990): the reference that is overwritten.
+  new_values,  ///< Incremental update (Dijkstra et al., 1978): the reference that is stored.
+  holders,     ///< Incremental update (Steele, 1975): the object that is stored into.
+};
 
 /// One program thread's side of the heap: its allocation buffer, its barrier and its part in safepoints.
 /// A thread is either running, and must poll, or in a safe region, where it touches no object and no root.
@@ -48,12 +59,17 @@ class Mutator {
 
   /// The collector's write barrier, in two halves around any change to `slots` of `object`. Neither collects.
   void before_write(Ref object, std::span<Ref> slots) {
+    if (logging_ == Logging::old_values) log_each(slots);
     if (barrier_ == BarrierKind::generic) generic_before_write(object, slots);
   }
 
   void after_write(Ref object, std::span<Ref> slots) {
+    if (logging_ == Logging::new_values) log_each(slots);
+    if (logging_ == Logging::holders) log(object);
     if (barrier_ == BarrierKind::card) {
       for (Ref& slot : slots) cards_.record(slot, load(slot));
+    } else if (barrier_ == BarrierKind::region) {
+      for (Ref& slot : slots) regions_.record(slot, load(slot));
     } else if (barrier_ == BarrierKind::generic) {
       generic_after_write(object, slots);
     }
@@ -65,10 +81,17 @@ class Mutator {
     after_write(object, {&slot, 1});
   }
 
+  /// store(), kept out of a host's hot code.
+  void store_out_of_line(Ref object, Ref& slot, Ref value);
+
   const CardMarker& cards() const { return cards_; }
+  const RegionMarker& regions() const { return regions_; }
+  bool is_logging() const { return logging_ != Logging::off; }
 
   /// Reads a referent or a weak root that the program is about to hold strongly, which a concurrent marker must learn.
-  Ref load_weak(Ref& slot) { return barrier_ == BarrierKind::generic ? generic_load_weak(slot) : load(slot); }
+  Ref load_weak(Ref& slot) {
+    return is_logging() || barrier_ == BarrierKind::generic ? load_weak_slowly(slot) : load(slot);
+  }
 
   bool stop_requested() const { return stop_requested_.load(std::memory_order_relaxed); }
 
@@ -111,20 +134,28 @@ class Mutator {
   Ref allocate_slowly(TypeId type, size_t bytes);
   void generic_before_write(Ref object, std::span<Ref> slots);
   void generic_after_write(Ref object, std::span<Ref> slots);
-  Ref generic_load_weak(Ref& slot);
+  Ref load_weak_slowly(Ref& slot);
+  void log(Ref object);
+  void log_each(std::span<Ref> slots);
+  void hand_in_log();
   void report_safe();
   void park();
 
   std::atomic<bool> stop_requested_{false};
   std::atomic<bool> safe_{true};
   BarrierKind barrier_;
+  Logging logging_ = Logging::off;
   CardMarker cards_;
+  RegionMarker regions_;
   LocalAllocator local_;
   LocalAllocator stressed_;  ///< Stands in for `local_` under stress, so that each allocation is slow and is counted.
   size_t prepared_at_ = 0;   ///< allocated_bytes() at the last Collector::prepare().
+  size_t paced_at_ = 0;      ///< allocated_bytes() at the last Stepper::keep_pace().
   size_t index_ = 0;         ///< In the Safepoint's list.
   bool parked_ = false;
   Heap& heap_;
+  size_t logged_ = 0;
+  std::array<Ref, 256> log_{};
 };
 
 /// Lets collections go on while this thread blocks or runs code that does not touch the heap.

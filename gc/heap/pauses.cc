@@ -18,6 +18,7 @@ Pauses::Pauses(HeapContext& heap, Collector& collector, Safepoint& safepoint)
       verify_after_(heap.settings.flag(kVerifyAfter) || heap.settings.integer(kStress) != 0),
       totals_(collector.pause_kinds()) {
   heap.references.advance_clock(0, total_usage(collector.pools()).max);
+  safepoint.set_barrier(collector.card_marker(), Logging::off);
 }
 
 Pauses::~Pauses() = default;
@@ -33,9 +34,13 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work)
   stopped_ = true;
   auto resume = [&] {
     stopped_ = false;
+    // Both before the next step can have anything to say.
+    std::vector<ConcurrentPhase> phases = std::exchange(heap_.journal.unpublished_, {});
+    std::scoped_lock lock(listeners_mutex_);
+    copy_totals();
     heap_.host.resume_mutators();
     close_latest();
-    publish();
+    publish(std::exchange(unpublished_, {}), phases);
   };
   try {
     work();
@@ -48,15 +53,37 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work)
 
 void Pauses::pause(Mutator& mutator, std::string_view kind, std::string_view cause, Scope scope,
                    const std::function<void()>& collect) {
-  close_latest();
   Pause& pause = heap_.journal.pause();
-  pause.number = count_++;
+  pause.number = heap_.journal.next_number_++;
   pause.kind = kind;
   pause.cause = cause;
+  run(mutator, scope, [&] {
+    collect();
+    if (scope == Scope::part) return;
+    heap_.journal.end_cycle(ConcurrentPhase::Stage::aborted);
+    pause.surviving_bytes = total_usage(collector_.pools()).used;
+  });
+}
+
+void Pauses::pause_for_cycle(Mutator& mutator, WantedPause wanted) {
+  Journal& journal = heap_.journal;
+  Pause& pause = journal.pause();
+  pause.number = journal.is_in_cycle() ? journal.cycle_number_ : journal.next_number_;
+  pause.kind = wanted.kind;
+  pause.cause = wanted.cause;
+  cycle_number_ = pause.number;
+  run(mutator, Scope::part, [&] { collector_.pause(); });
+}
+
+void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& collect) {
+  close_latest();
+  Pause& pause = heap_.journal.pause();
+  pause.allocated_bytes = safepoint_.allocated_bytes();
   pause.to_safepoint_ms = std::exchange(to_safepoint_ms_, 0);
   pause.before = collector_.pools();
   peak_committed_ = std::max(peak_committed_, total_usage(pause.before).committed);
   safepoint_.retire_buffers();
+  safepoint_.collect_logs();
   if (verify_before_) verify("before", pause);
 
   heap_.scope = scope;
@@ -64,10 +91,9 @@ void Pauses::pause(Mutator& mutator, std::string_view kind, std::string_view cau
 
   pause.after = collector_.pools();
   Usage usage = total_usage(pause.after);
-  if (scope != Scope::part) {
-    pause.surviving_bytes = usage.used;
-    heap_.types.recycle();
-  }
+  // A pause that ends a marking has widened the scope.
+  if (heap_.scope != Scope::part) heap_.types.recycle();
+  safepoint_.set_barrier(collector_.card_marker(), heap_.barrier_log.logging());
   heap_.references.advance_clock(static_cast<int64_t>(heap_.journal.now_ms()), usage.max - usage.used);
   heap_.host.finish_collection(mutator, heap_.references.cleared());
   heap_.references.forget_cleared();
@@ -90,13 +116,44 @@ void Pauses::close_latest() {
   }
 }
 
-void Pauses::publish() {
-  for (const Pause& pause : std::exchange(unpublished_, {})) {
-    for (const auto& listener : listeners_) listener->on_pause(pause);
+void Pauses::stall(const std::function<void()>& wait) {
+  Pause stall;
+  stall.kind = kStallPause;
+  stall.cause = "Allocation Stall";
+  stall.start_ms = heap_.journal.now_ms();
+  stall.before = collector_.pools();
+  wait();
+  stall.number = cycle_number_;
+  stall.after = collector_.pools();
+  stall.duration_ms = heap_.journal.now_ms() - stall.start_ms;
+  std::scoped_lock lock(listeners_mutex_);
+  publish({&stall, 1}, {});
+}
+
+void Pauses::publish_step() {
+  Journal& journal = heap_.journal;
+  std::scoped_lock lock(listeners_mutex_);
+  copy_totals();
+  for (const Note& note : std::exchange(journal.pause().notes, {})) {
+    for (const auto& listener : listeners_) listener->on_note(journal.cycle_number_, note);
+  }
+  publish({}, std::exchange(journal.unpublished_, {}));
+}
+
+void Pauses::copy_totals() {
+  concurrent_cpu_ms_ = heap_.journal.concurrent_cpu_ms_;
+  figures_ = heap_.journal.figures_;
+}
+
+void Pauses::publish(std::span<const Pause> pauses, std::span<const ConcurrentPhase> phases) {
+  for (const auto& listener : listeners_) {
+    for (const Pause& pause : pauses) listener->on_pause(pause);
+    for (const ConcurrentPhase& phase : phases) listener->on_concurrent_phase(phase);
   }
 }
 
 std::string Pauses::find_fault() {
+  safepoint_.collect_logs();
   if (!verifier_) verifier_ = std::make_unique<Verifier>(heap_, collector_);
   return verifier_->find_fault();
 }
@@ -119,6 +176,9 @@ void Pauses::end_run(Mutator& mutator) {
   Usage usage = total_usage(end.pools);
   double share = static_cast<double>(std::max(peak_committed_, usage.committed)) / static_cast<double>(usage.max);
   end.metadata_bytes = static_cast<size_t>(static_cast<double>(heap_.table_bytes) * share);
+  std::scoped_lock lock(listeners_mutex_);
+  end.concurrent_cpu_ms = concurrent_cpu_ms_;
+  end.figures = figures_;
   for (const auto& listener : std::exchange(listeners_, {})) listener->on_end(end);
 }
 

@@ -20,6 +20,18 @@ class Pauses {
   void pause(Mutator& mutator, std::string_view kind, std::string_view cause, Scope scope,
              const std::function<void()>& collect);
 
+  /// Runs the pause that a concurrent cycle wants, within stop_the_world().
+  void pause_for_cycle(Mutator& mutator, WantedPause wanted);
+
+  /// Runs `wait`, which holds up the calling mutator alone, and records that as a pause.
+  void stall(const std::function<void()>& wait);
+
+  /// Tells the listeners what the step that just ended had to say.
+  void publish_step();
+
+  /// For a running mutator, which is then the one that stopped it.
+  bool world_is_stopped() const { return stopped_; }
+
   /// The first fault in the heap, or "". Within stop_the_world().
   std::string find_fault();
 
@@ -30,10 +42,13 @@ class Pauses {
   std::vector<PauseTotal> totals() const;
 
  private:
+  void run(Mutator& mutator, Scope scope, const std::function<void()>& collect);
   void verify(std::string_view when, const Pause& pause);
   /// Gives the time since the last pause ended, or else since the stop began, to the latest pause.
   void close_latest();
-  void publish();
+  /// A step may be under way when the run ends, so the journal cannot be read then.
+  void copy_totals();
+  void publish(std::span<const Pause> pauses, std::span<const ConcurrentPhase> phases);
 
   HeapContext& heap_;
   Collector& collector_;
@@ -41,14 +56,17 @@ class Pauses {
   bool verify_before_;
   bool verify_after_;
   std::unique_ptr<Verifier> verifier_;
+  std::mutex listeners_mutex_;
   std::vector<std::shared_ptr<Listener>> listeners_;
+  double concurrent_cpu_ms_ = 0;
+  std::map<std::string_view, double> figures_;
 
   bool stopped_ = false;
   double accounted_until_ms_ = 0;
   CpuTime accounted_cpu_;
   double to_safepoint_ms_ = 0;
   std::vector<Pause> unpublished_;
-  size_t count_ = 0;
+  std::atomic<size_t> cycle_number_{0};  ///< For a stall.
   size_t peak_committed_ = 0;
 
   mutable std::mutex totals_mutex_;

@@ -8,12 +8,15 @@ namespace gc {
 void Safepoint::join(Mutator& mutator) {
   std::scoped_lock lock(mutex_);
   mutator.stop_requested_ = stopping_;
+  mutator.cards_ = cards_;
+  mutator.logging_ = logging_;
   mutator.index_ = mutators_.size();
   mutators_.push_back(&mutator);
 }
 
 void Safepoint::leave(Mutator& mutator) {
   std::scoped_lock lock(mutex_);
+  mutator.hand_in_log();
   allocated_by_departed_ += mutator.allocated_bytes();
   mutators_.back()->index_ = mutator.index_;
   mutators_[mutator.index_] = mutators_.back();
@@ -103,6 +106,21 @@ void Safepoint::retire_buffers() {
   for (Mutator* mutator : mutators_) {
     mutator->local_.retire();
     mutator->stressed_.retire();
+  }
+}
+
+void Safepoint::collect_logs() {
+  std::scoped_lock lock(mutex_);
+  for (Mutator* mutator : mutators_) mutator->hand_in_log();
+}
+
+void Safepoint::set_barrier(CardMarker cards, Logging logging) {
+  std::scoped_lock lock(mutex_);
+  cards_ = cards;
+  logging_ = logging;
+  for (Mutator* mutator : mutators_) {
+    mutator->cards_ = cards;
+    mutator->logging_ = logging;
   }
 }
 

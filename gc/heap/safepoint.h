@@ -46,6 +46,10 @@ class Safepoint {
 
   /// Takes away every mutator's buffers. They must be stopped.
   void retire_buffers();
+  /// Has every mutator hand in what its barrier has logged. They must be stopped.
+  void collect_logs();
+  /// For all mutators, present and future. They must be stopped.
+  void set_barrier(CardMarker cards, Logging logging);
   /// By all mutators, past and present.
   size_t allocated_bytes();
 
@@ -62,6 +66,8 @@ class Safepoint {
   uint64_t current_turn_ = 0;
   uint64_t next_turn_ = 0;
   bool stopping_ = false;
+  CardMarker cards_;
+  Logging logging_ = Logging::off;
   size_t allocated_by_departed_ = 0;
 };
 

@@ -86,7 +86,7 @@ void TypeTable::recycle() {
 
 void TypeTable::set_owner(TypeId id, Ref owner) {
   std::scoped_lock lock(mutex_);
-  entries()[id].owner = owner;
+  store_raw(entries()[id].owner, owner);
   if (!is_owned_[id]) owned_.push_back(id);
   is_owned_[id] = true;
 }

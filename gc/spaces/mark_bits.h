@@ -20,6 +20,7 @@ inline size_t count_marks(const MarkTable& table, Range range) {
 /// The operations on a MarkTable. It is one pointer, so that a loop can keep a copy in a register.
 class MarkBits {
  public:
+  MarkBits() = default;
   explicit MarkBits(const MarkTable& table) : words_(table.by_block()) {}
 
   bool is_marked(Ref object) const { return ((word_of(object) >> bit_of(object)) & 1) != 0; }
@@ -49,6 +50,10 @@ class MarkBits {
   /// How many words of the same block, before this one, are marked.
   unsigned marked_before_in_block(Ref object) const {
     return std::popcount(word_of(object) & ~(kAll << bit_of(object)));
+  }
+
+  void unmark_atomically(Ref object) const {
+    std::atomic_ref(word_of(object)).fetch_and(~(uint64_t{1} << bit_of(object)), std::memory_order_relaxed);
   }
 
   /// The first marked word in `range`, or its end.
@@ -82,7 +87,7 @@ class MarkBits {
     return std::min(block_start(block) + std::countr_zero(differences) * kWordBytes, range.end);
   }
 
-  uint64_t* words_;
+  uint64_t* words_ = nullptr;
 };
 
 }  // namespace gc

@@ -12,16 +12,21 @@ void ReferenceProcessor::start_discovery(bool clear_all_soft) {
   kept_soft_referents_ = false;
 }
 
-bool ReferenceProcessor::discover(Ref reference, const Type& type) {
+bool ReferenceProcessor::holds_strongly(Ref reference, const Type& type) const {
   const ReferenceLayout& layout = type.description->reference;
   Strength strength = type.description->strength;
-  if (strength == Strength::final && field<Ref>(reference, layout.inactive) != Ref::null) return false;
-  if (strength == Strength::soft && !clear_all_soft_) {
-    bool used_lately = field<int64_t>(reference, layout.timestamp) >= clock() - soft_lifetime_ms_;
-    if (used_lately || !discovering_) {
-      kept_soft_referents_ = true;
-      return false;
-    }
+  if (strength == Strength::final) return load(field<Ref>(reference, layout.inactive)) != Ref::null;
+  if (strength != Strength::soft) return false;
+  std::atomic_ref last_use(field<int64_t>(reference, layout.timestamp));
+  return last_use.load(std::memory_order_relaxed) >= clock() - soft_lifetime_ms_;
+}
+
+bool ReferenceProcessor::discover(Ref reference, const Type& type) {
+  Strength strength = type.description->strength;
+  if (strength == Strength::final && holds_strongly(reference, type)) return false;
+  if (strength == Strength::soft && !clear_all_soft_ && (!discovering_ || holds_strongly(reference, type))) {
+    kept_soft_referents_ = true;
+    return false;
   }
   if (discovering_) discovered(strength).push_back(reference);
   return discovering_;

@@ -40,6 +40,10 @@ class ReferenceProcessor {
   /// Whether the last trace let any soft reference keep its referent, so that clearing them all might free more.
   bool kept_soft_referents() const { return kept_soft_referents_; }
 
+  /// Whether a reference is a soft one that was used lately, or a final one that has been handed over. Mutators may
+  /// be running.
+  bool holds_strongly(Ref reference, const Type& type) const;
+
   int64_t clock() const { return clock_.load(std::memory_order_relaxed); }
   /// After a collection. The more of the heap is free, the longer an unused soft reference lasts.
   void advance_clock(int64_t now_ms, size_t free_bytes);

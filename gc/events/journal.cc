@@ -1,0 +1,48 @@
+#include "gc/events/journal.h"
+
+#include <ctime>
+
+namespace gc {
+
+double Journal::thread_cpu_ms() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+double Journal::concurrent_cpu_ms() const {
+  return concurrent_cpu_ms_ + (step_start_cpu_ms_ ? thread_cpu_ms() - *step_start_cpu_ms_ : 0);
+}
+
+void Journal::begin_cycle(std::string_view name) {
+  cycle_number_ = next_number_++;
+  begin(cycle_, name, true);
+}
+
+void Journal::begin_concurrent_phase(std::string_view name) {
+  end_concurrent_phase();
+  begin(phase_, name, false);
+}
+
+void Journal::end_cycle(ConcurrentPhase::Stage stage) {
+  if (cycle_) cycles_ended_++;
+  end(phase_, stage);
+  end(cycle_, stage);
+}
+
+void Journal::begin(std::optional<ConcurrentPhase>& phase, std::string_view name, bool is_cycle) {
+  phase = {.number = cycle_number_, .name = name, .is_cycle = is_cycle, .start_ms = now_ms()};
+  unpublished_.push_back(*phase);
+  phase->cpu_ms = concurrent_cpu_ms();
+}
+
+void Journal::end(std::optional<ConcurrentPhase>& phase, ConcurrentPhase::Stage stage) {
+  if (!phase) return;
+  phase->stage = stage;
+  phase->duration_ms = now_ms() - phase->start_ms;
+  phase->cpu_ms = concurrent_cpu_ms() - phase->cpu_ms;
+  unpublished_.push_back(*phase);
+  phase.reset();
+}
+
+}  // namespace gc

@@ -1,0 +1,115 @@
+#include "gc/heap/stepper.h"
+
+#include <pthread.h>
+
+#include "gc/heap/concurrent_options.h"
+
+namespace gc {
+namespace {
+
+/// Long enough that a step's own cost is lost in it. A pause does not wait for that long: see Budget.
+constexpr size_t kThreadStepUnits = 64 << 10;
+/// About as long as a short pause.
+constexpr size_t kMutatorStepUnits = 16 << 10;
+constexpr size_t kBytesBetweenMutatorSteps = 16 << 10;
+
+}  // namespace
+
+Stepper::Stepper(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses)
+    : heap_(heap),
+      collector_(collector),
+      safepoint_(safepoint),
+      pauses_(pauses),
+      driver_(heap.settings.flag(kIncremental) ? Driver::mutators : Driver::thread) {}
+
+void Stepper::keep_pace(Mutator& mutator, size_t bytes) {
+  if (driver_ == Driver::scheduler || pauses_.world_is_stopped()) return;
+  pause(mutator);
+  if (driver_ == Driver::thread) return notify(mutator);
+  if (!collector_.has_work() || (unpaid_bytes_ += bytes) < kBytesBetweenMutatorSteps) return;
+  if (std::unique_lock alone(stepping_, std::try_to_lock); alone) {
+    double units = static_cast<double>(unpaid_bytes_.exchange(0)) * collector_.work_per_byte();
+    step_alone(mutator, static_cast<size_t>(units) + 1);
+  }
+}
+
+void Stepper::notify(Mutator& mutator) {
+  if (driver_ != Driver::thread || is_wanted_ || !collector_.has_work()) return;
+  {
+    std::scoped_lock lock(thread_mutex_);
+    is_wanted_ = true;
+    if (!thread_.joinable() && !is_ending_) thread_ = std::thread([this, &heap = mutator.heap()] { run_thread(heap); });
+  }
+  woken_.notify_one();
+}
+
+/// To the safepoint protocol this thread is one more mutator, so no step ever overlaps a pause.
+void Stepper::run_thread(Heap& heap) {
+  pthread_setname_np(pthread_self(), "gc concurrent");
+  Mutator self(heap);
+  while (!is_ending_) {
+    self.leave_safe_region();
+    do {
+      while (!is_ending_ && step(self, kThreadStepUnits)) self.poll();
+      is_wanted_ = false;
+    } while (!is_ending_ && collector_.has_work());
+    self.enter_safe_region();
+    std::unique_lock lock(thread_mutex_);
+    woken_.wait(lock, [&] { return is_wanted_ || is_ending_; });
+  }
+}
+
+void Stepper::stop_thread() {
+  {
+    std::scoped_lock lock(thread_mutex_);
+    is_ending_ = true;
+  }
+  woken_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+bool Stepper::step(Mutator& mutator, size_t units) {
+  std::unique_lock alone(stepping_, std::try_to_lock);
+  if (!alone) {
+    SafeRegion waiting(mutator);
+    alone.lock();
+  }
+  return step_alone(mutator, units);
+}
+
+bool Stepper::step_alone(Mutator& mutator, size_t units) {
+  if (!collector_.has_work()) return false;
+  Budget budget(units, &mutator);
+  heap_.journal.concurrently([&] { collector_.step(budget); });
+  pauses_.publish_step();
+  return true;
+}
+
+bool Stepper::pause(Mutator& mutator) {
+  if (!collector_.wanted_pause()) return false;
+  safepoint_.lead_or_wait(mutator, [&] {
+    // Another mutator may have run it just now.
+    if (!collector_.wanted_pause()) return;
+    pauses_.stop_the_world(mutator, [&] {
+      if (WantedPause wanted = collector_.wanted_pause()) pauses_.pause_for_cycle(mutator, wanted);
+    });
+  });
+  return true;
+}
+
+Address Stepper::stall(Mutator& mutator, const std::function<Address()>& allocate) {
+  if (!collector_.should_stall() || pauses_.world_is_stopped()) return nullptr;
+  Address memory = nullptr;
+  pauses_.stall([&] {
+    size_t cycles = heap_.journal.cycles_ended();
+    for (bool goes_on = true; memory == nullptr && goes_on;) {
+      goes_on = (pause(mutator) || step(mutator, kMutatorStepUnits) || collector_.wanted_pause()) &&
+                cycles == heap_.journal.cycles_ended();
+      mutator.poll();
+      memory = allocate();
+    }
+  });
+  return memory;
+}
+
+}  // namespace gc

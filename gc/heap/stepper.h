@@ -1,0 +1,55 @@
+#pragma once
+
+#include <thread>
+
+#include "gc/heap/pauses.h"
+
+namespace gc {
+
+/// Drives a concurrent collector. Its steps run on a thread of their own, or on the mutators' as they allocate, or
+/// when a scheduler says so. The pauses that it wants are run by the next mutator that needs memory: that thread is
+/// awake already, so no pause waits for the operating system to wake one.
+class Stepper {
+ public:
+  Stepper(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses);
+  ~Stepper() { stop_thread(); }
+
+  /// For a mutator that is about to allocate, and has allocated `bytes` since its last call. May pause.
+  void keep_pace(Mutator& mutator, size_t bytes);
+  /// Wakes the collector's thread if there is work for it. Never pauses.
+  void notify(Mutator& mutator);
+
+  /// Takes one step, once no other is in progress. Returns false if there was no work.
+  bool step(Mutator& mutator, size_t units);
+  /// Runs the pause that the collector wants. Returns false if it wants none.
+  bool pause(Mutator& mutator);
+
+  /// Holds `mutator` up and helps the cycle along, until `allocate` succeeds or the cycle is over.
+  Address stall(Mutator& mutator, const std::function<Address()>& allocate);
+
+  /// From now on nothing happens unless step() or pause() is called, or a mutator stalls. Call it before any runs.
+  void leave_to_scheduler() { driver_ = Driver::scheduler; }
+  void stop_thread();
+
+ private:
+  enum class Driver : uint8_t { thread, mutators, scheduler };
+
+  void run_thread(Heap& heap);
+  bool step_alone(Mutator& mutator, size_t units);
+
+  HeapContext& heap_;
+  Collector& collector_;
+  Safepoint& safepoint_;
+  Pauses& pauses_;
+  Driver driver_;
+  std::mutex stepping_;
+  std::atomic<size_t> unpaid_bytes_{0};  ///< Allocated since the mutators last took a step.
+
+  std::mutex thread_mutex_;
+  std::condition_variable woken_;
+  std::atomic<bool> is_wanted_{false};
+  std::atomic<bool> is_ending_{false};
+  std::thread thread_;
+};
+
+}  // namespace gc

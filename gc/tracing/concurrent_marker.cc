@@ -1,0 +1,266 @@
+#include "gc/tracing/concurrent_marker.h"
+
+#include <numeric>
+
+#include "gc/heap/concurrent_options.h"
+#include "gc/object/slots.h"
+
+namespace gc {
+namespace {
+
+/// A long array is scanned in slices, so that a step can end in the middle of it.
+constexpr size_t kSliceLength = 256;
+/// So many objects are prefetched together before the first of them is scanned.
+constexpr size_t kBatchLength = 32;
+
+size_t concurrent_threads(const Settings& settings) {
+  if (settings.flag(kIncremental)) return 1;
+  size_t given = settings.integer(kConcurrentThreads);
+  return given != 0 ? given : std::max<size_t>(1, (parallel_threads(settings) + 2) / 4);
+}
+
+}  // namespace
+
+struct alignas(kCacheLineBytes) ConcurrentMarker::Worker {
+  std::vector<Ref> grey;
+  std::vector<std::span<Ref>> slices;
+  std::vector<Ref> references;  ///< Black reference objects whose referents were white.
+  std::vector<size_t> marked_bytes;
+
+  bool is_idle() const { return grey.empty() && slices.empty(); }
+  size_t amount() const { return grey.size() + (slices.empty() ? 0 : slices.back().size()); }
+
+  /// Every other entry, since those at the bottom of a stack tend to lead to the most.
+  void share_with(Worker& idle) {
+    if (&idle == this) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < grey.size(); i++) (i % 2 == 0 ? grey[kept++] : idle.grey.emplace_back()) = grey[i];
+    grey.resize(kept);
+    if (slices.empty()) return;
+    idle.slices.push_back(slices.back().subspan(slices.back().size() / 2));
+    slices.back() = slices.back().first(slices.back().size() / 2);
+  }
+
+  [[gnu::always_inline]] void push(Ref object) {
+    if (object != Ref::null) grey.push_back(object);
+  }
+
+  /// Returns how many elements it took.
+  size_t push_slice() {
+    std::span<Ref>& rest = slices.back();
+    size_t length = std::min(rest.size(), kSliceLength);
+    for (Ref& element : rest.first(length)) push(load(element));
+    rest = rest.subspan(length);
+    if (rest.empty()) slices.pop_back();
+    return length;
+  }
+};
+
+ConcurrentMarker::ConcurrentMarker(HeapContext& heap)
+    : Tracer(heap.range()),
+      heap_(heap),
+      threads_(heap, concurrent_threads(heap.settings)),
+      workers_(threads_.count()) {}
+
+ConcurrentMarker::~ConcurrentMarker() = default;
+
+void ConcurrentMarker::start(MarkBits marks, MarkingScope scope, Logging logging) {
+  marks_ = marks;
+  scope_ = scope;
+  is_marking_ = true;
+  postpones_references_ = true;
+  for (Worker& worker : workers_) worker.marked_bytes.assign(scope.tops.size(), 0);
+  heap_.barrier_log.set_logging(logging);
+}
+
+void ConcurrentMarker::shade(Ref object) {
+  if (!is_white(object)) return;
+  workers_[0].grey.push_back(object);
+  has_grey_.store(true, std::memory_order_relaxed);
+}
+
+void ConcurrentMarker::visit(std::span<Ref> roots) {
+  for (Ref root : roots) shade(root);
+}
+
+void ConcurrentMarker::shade_children(Ref object) {
+  Type& type = heap_.types.of(object);
+  for_each_slot(object, type, [&](Ref& slot) { shade(load(slot)); });
+  shade(load(type.owner));
+}
+
+bool ConcurrentMarker::step(Budget& budget) {
+  has_grey_ = true;
+  take_log(budget);
+  if (workers_.size() == 1) {
+    mark(workers_[0], budget);
+  } else {
+    mark_in_parallel(budget);
+  }
+  has_grey_ = !logged_.empty() || !std::ranges::all_of(workers_, &Worker::is_idle);
+  return !has_grey_;
+}
+
+void ConcurrentMarker::drain() {
+  for (Budget all = Budget::unlimited(); has_work();) step(all);
+}
+
+void ConcurrentMarker::take_log(Budget& budget) {
+  if (logged_.empty()) heap_.barrier_log.take(logged_);
+  bool logs_holders = heap_.barrier_log.logging() == Logging::holders;
+  // The rest of the budget is for marking, or busy mutators could keep that from ever getting on.
+  size_t count = std::min(logged_.size(), budget.units() / 2 + 1);
+  for (Ref object : std::span(logged_).last(count)) {
+    if (!logs_holders) {
+      shade(object);
+    } else if (scope_.contains(object) && !is_white(object)) {
+      marks_.unmark_atomically(object);
+      workers_[0].marked_bytes[scope_.region_of(object)] -= heap_.types.size_of(object);
+      shade(object);
+    }
+  }
+  logged_.resize(logged_.size() - count);
+  budget.spend(count / 2);
+}
+
+void ConcurrentMarker::mark_in_parallel(Budget& budget) {
+  for (Worker& idle : workers_) {
+    if (idle.is_idle()) std::ranges::max_element(workers_, {}, &Worker::amount)->share_with(idle);
+  }
+  std::vector<Worker*> busy;
+  for (Worker& worker : workers_) {
+    if (!worker.is_idle()) busy.push_back(&worker);
+  }
+  std::vector<Budget> budgets(busy.size(), budget);
+  std::atomic<double> helpers_cpu_ms = 0;
+  threads_.for_each(busy.size(), [&, driver = std::this_thread::get_id()](size_t task) {
+    double start_ms = Journal::thread_cpu_ms();
+    mark(*busy[task], budgets[task]);
+    if (std::this_thread::get_id() != driver) helpers_cpu_ms += Journal::thread_cpu_ms() - start_ms;
+  });
+  heap_.journal.add_concurrent_cpu(helpers_cpu_ms);
+  if (!busy.empty()) budget = *std::ranges::min_element(budgets, {}, &Budget::units);
+}
+
+void ConcurrentMarker::mark(Worker& worker, Budget& budget) const {
+  MarkBits marks = marks_;
+  MarkingScope scope = scope_;
+  TypeCache types(heap_.types.entries());
+  std::array<Ref, kBatchLength> batch;
+  while (!worker.is_idle() && !budget.is_spent()) {
+    if (worker.grey.empty()) budget.spend(worker.push_slice() / 4);
+    size_t length = std::min({worker.grey.size(), kBatchLength, budget.units() + 1});
+    for (size_t i = 0; i < length; i++) {
+      batch[i] = worker.grey.back();
+      worker.grey.pop_back();
+      marks.prefetch(batch[i]);
+      __builtin_prefetch(address_of(batch[i]));
+    }
+    for (Ref object : std::span(batch).first(length)) {
+      if (!scope.contains(object) || marks.is_marked_atomically(object)) continue;
+      if (!marks.claim_words(object, kWordBytes)) continue;
+      const Type& type = types.of(header_of(object));
+      worker.marked_bytes[scope.region_of(object)] += type.size_of(object);
+      scan(worker, object, type);
+    }
+    budget.spend(length);
+  }
+}
+
+[[gnu::always_inline]] inline void ConcurrentMarker::scan(Worker& worker, Ref object, const Type& type) const {
+  auto push = [&](Ref& slot) { worker.push(load(slot)); };
+  for_each_mapped_slot(object, type.slot_map, push);
+  if (Ref owner = load(const_cast<Ref&>(type.owner)); is_white(owner)) worker.push(owner);
+  if (type.extras == 0) [[likely]]
+    return;
+  if ((type.extras & Type::kElements) != 0) {
+    worker.slices.push_back(element_slots(object));
+    if (length_of(object) <= kSliceLength) worker.push_slice();
+  }
+  if ((type.extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, 0, SIZE_MAX, push);
+  if ((type.extras & Type::kReferent) != 0) scan_referent(worker, object, type);
+}
+
+void ConcurrentMarker::scan_referent(Worker& worker, Ref reference, const Type& type) const {
+  Ref referent = load(referent_slot(reference, type));
+  if (!is_white(referent)) return;
+  if (postpones_references_ && !heap_.references.holds_strongly(reference, type)) {
+    worker.references.push_back(reference);
+  } else {
+    worker.push(referent);
+  }
+}
+
+/// Young collections use the reference processor meanwhile, so it learns of these references only at the end.
+void ConcurrentMarker::discover_references() {
+  heap_.references.start_discovery(false);
+  for (;;) {
+    drain();
+    std::vector<Ref> found;
+    for (Worker& worker : workers_) {
+      found.insert(found.end(), worker.references.begin(), worker.references.end());
+      worker.references.clear();
+    }
+    if (found.empty()) return;
+    // Steele's barrier has an object scanned again, and so a reference found again.
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    for (Ref reference : found) {
+      const Type& type = heap_.types.of(reference);
+      Ref referent = referent_slot(reference, type);
+      if (is_white(referent) && !heap_.references.discover(reference, type)) shade(referent);
+    }
+  }
+}
+
+void ConcurrentMarker::finish() {
+  discover_references();
+  postpones_references_ = false;
+  heap_.scope = Scope::whole;
+  heap_.finish_trace(*this);
+  abort();
+}
+
+void ConcurrentMarker::abort() {
+  is_marking_ = false;
+  heap_.barrier_log.set_logging(Logging::off);
+  heap_.barrier_log.take(logged_ = {});
+  logged_.clear();
+  for (Worker& worker : workers_) {
+    worker.grey.clear();
+    worker.slices.clear();
+    worker.references.clear();
+  }
+  has_grey_ = false;
+}
+
+size_t ConcurrentMarker::marked_bytes(size_t region) const {
+  size_t bytes = 0;
+  for (const Worker& worker : workers_) bytes += worker.marked_bytes[region];
+  return bytes;
+}
+
+size_t ConcurrentMarker::marked_bytes() const {
+  size_t bytes = 0;
+  for (const Worker& worker : workers_) bytes += std::reduce(worker.marked_bytes.begin(), worker.marked_bytes.end());
+  return bytes;
+}
+
+void ConcurrentMarker::visit_grey(RootVisitor& visitor) const {
+  auto show = [&](Ref object) { visitor.visit({&object, 1}); };
+  for (const Worker& worker : workers_) {
+    std::ranges::for_each(worker.grey, show);
+    for (std::span<Ref> slice : worker.slices) visitor.visit(slice);
+  }
+  for (std::span<const Ref> log : {std::span<const Ref>(logged_), heap_.barrier_log.entries()}) {
+    for (Ref object : log) {
+      if (heap_.barrier_log.logging() != Logging::holders) {
+        show(object);
+      } else if (scope_.contains(object) && !is_white(object)) {
+        for_each_slot(object, heap_.types.of(object), show);
+      }
+    }
+  }
+}
+
+}  // namespace gc

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "gc/heap/budget.h"
+#include "gc/heap/context.h"
+#include "gc/spaces/mark_bits.h"
+#include "gc/threads/workers.h"
+
+namespace gc {
+
+/// The objects that a concurrent marking decides about. All others count as alive, and are not scanned.
+struct MarkingScope {
+  /// For each region of the address space, the end of those objects: G1's "top at mark start". Null stands for none.
+  /// A pause may lower an entry, as when it frees the region.
+  std::span<const Ref> tops;
+  /// A Ref shifted by this is its index in `tops`. The default makes one region of all memory.
+  unsigned region_shift = 32;
+
+  size_t region_of(Ref object) const { return static_cast<uint64_t>(object) >> region_shift; }
+  bool contains(Ref object) const { return object != Ref::null && object < tops[region_of(object)]; }
+};
+
+/// Tri-colour marking in steps, while the mutators run (Dijkstra et al., 1978). A marked object is black. An unmarked
+/// one is grey if it is on a stack here, and otherwise white. What the barriers log is taken in at each step.
+///
+///     start(), shade_roots()      in a pause
+///     step()                      until !has_work()
+///     step(), finish()            in a pause; under incremental update, after shade_roots() again
+class ConcurrentMarker final : public Tracer {
+ public:
+  /// It has kConcurrentThreads threads, of which the first is whichever takes the step.
+  explicit ConcurrentMarker(HeapContext& heap);
+  ~ConcurrentMarker();
+
+  /// Turns the barriers' logging on. `marks` must be clear, and gets a bit for the first word of each live object.
+  void start(MarkBits marks, MarkingScope scope, Logging logging);
+  void shade_roots() { heap_.host.visit_roots(*this); }
+
+  /// Turns an object grey if it is white. Null is allowed. For a pause or a step, as are the next two.
+  void shade(Ref object);
+  /// Shades all that `object` refers to, with its referent and its type's owner: for a root outside the scope.
+  void shade_children(Ref object);
+  /// Marks until the budget is spent, or else until no object is grey, and then returns true.
+  bool step(Budget& budget);
+
+  /// Whether there are grey objects or logged references. Any thread may ask.
+  bool has_work() const { return has_grey_ || !heap_.barrier_log.is_empty(); }
+
+  /// Marks what is left, processes references and weak roots, and turns logging off. In a pause.
+  void finish();
+  /// Drops all work, and turns logging off. In a pause.
+  void abort();
+
+  bool is_marking() const { return is_marking_; }
+  bool is_white(Ref object) const { return scope_.contains(object) && !marks_.is_marked_atomically(object); }
+  /// Of the objects that it has marked, in all and by MarkingScope::region_of their start.
+  size_t marked_bytes() const;
+  size_t marked_bytes(size_t region) const;
+
+  /// For the verifier: each reference that it is bound to follow, the logged ones too.
+  void visit_grey(RootVisitor& visitor) const;
+
+  void visit(std::span<Ref> roots) override;
+  void trace_field(Ref& slot) override { shade(load(slot)); }
+  void drain() override;
+  Ref survivor(Ref object) const override { return is_white(object) ? Ref::null : object; }
+
+ private:
+  struct Worker;
+
+  void take_log(Budget& budget);
+  /// Deals the grey objects out to all threads, which mark until each has spent the budget or has none left.
+  void mark_in_parallel(Budget& budget);
+  void mark(Worker& worker, Budget& budget) const;
+  void scan(Worker& worker, Ref object, const Type& type) const;
+  void scan_referent(Worker& worker, Ref reference, const Type& type) const;
+  void discover_references();
+
+  HeapContext& heap_;
+  MarkBits marks_;
+  MarkingScope scope_;
+  bool is_marking_ = false;
+  bool postpones_references_ = false;
+  std::atomic<bool> has_grey_{false};
+  Workers threads_;
+  std::vector<Worker> workers_;
+  std::vector<Ref> logged_;
+};
+
+}  // namespace gc
