@@ -153,6 +153,7 @@ struct Settings::Values {
   Config config;
   std::vector<LogOutput> logs;
   std::string statistics_file;
+  std::string heap_map_file;
   std::vector<std::pair<std::string, std::string>> provenance;
 
   void add_log(std::string_view flag) {
@@ -235,6 +236,8 @@ size_t Settings::initial_heap() const { return values_->config.initial_heap; }
 size_t Settings::max_heap() const { return values_->config.max_heap; }
 const std::vector<LogOutput>& Settings::logs() const { return values_->logs; }
 const std::string& Settings::statistics_file() const { return values_->statistics_file; }
+const std::string& Settings::heap_map_file() const { return values_->heap_map_file; }
+void Settings::set(const Option& option, double value) { values_->config.options[option.name] = value; }
 
 double Settings::number(const Option& option) const {
   auto given = values_->config.options.find(option.name);

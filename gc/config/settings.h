@@ -39,10 +39,14 @@ class Settings {
   double number(const Option& option) const;
   size_t integer(const Option& option) const { return static_cast<size_t>(number(option)); }
   bool flag(const Option& option) const { return number(option) != 0; }
+  /// Overrides what the user gave, in all copies of these settings.
+  void set(const Option& option, double value);
 
   const std::vector<LogOutput>& logs() const;
   /// Empty if no statistics are wanted.
   const std::string& statistics_file() const;
+  /// Empty if no heap map is wanted.
+  const std::string& heap_map_file() const;
 
  private:
   struct Values;
