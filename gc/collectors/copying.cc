@@ -53,6 +53,8 @@ class Copying final : public Collector {
     return {{"Semispace", {from_->used().size(), from_->capacity(), sizing_.max()}}};
   }
 
+  std::optional<size_t> hole_bytes() const override { return 0; }
+
   Range allocation_around(Ref object) const override { return from_->allocation_around(object); }
 
  private:

@@ -54,6 +54,7 @@ class Generational : public Collector {
   CardMarker card_marker() const override { return old_->cards().marker(); }
 
   std::vector<Pool> pools() const override;
+  std::optional<size_t> hole_bytes() const override { return old_->hole_bytes(); }
   std::vector<PauseTotal> pause_kinds() const override;
   Range allocation_around(Ref object) const override;
   const char* check_slot(const Ref& slot) const override;

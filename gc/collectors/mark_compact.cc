@@ -7,6 +7,7 @@
 #include "gc/spaces/bump_space.h"
 #include "gc/spaces/sizing.h"
 #include "gc/tracing/compactor.h"
+#include "gc/tracing/lifetimes.h"
 
 namespace gc {
 namespace {
@@ -25,6 +26,7 @@ class MarkCompact final : public Collector {
 
   void collect(size_t wanted_bytes) override {
     Range live = compactor_.collect(std::array{space_.used()}, space_.range()).filled;
+    record_lifetimes(compactor_, {std::exchange(survivors_end_, live.end), space_.top()}, heap_.journal);
     space_.set_top(live.end);
     space_.resize(sizing_.next_capacity(space_.capacity(), live.size(), wanted_bytes));
   }
@@ -38,6 +40,8 @@ class MarkCompact final : public Collector {
     return {{"Heap", {space_.used().size(), space_.capacity(), sizing_.max()}}};
   }
 
+  std::optional<size_t> hole_bytes() const override { return 0; }
+
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
 
  private:
@@ -46,6 +50,7 @@ class MarkCompact final : public Collector {
   Workers one_worker_;
   Compactor compactor_;
   Address tables_ready_until_;
+  Address survivors_end_ = space_.top();
 };
 
 const Registration<MarkCompact> kMarkCompact({.name = "mark-compact",

@@ -33,6 +33,8 @@ class MarkSweep final : public Collector {
     return {{"Heap", {space_.used_bytes(), space_.capacity(), sizing_.max()}}};
   }
 
+  std::optional<size_t> hole_bytes() const override { return space_.hole_bytes(); }
+
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
 
  private:

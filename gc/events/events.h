@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "gc/config/log_output.h"
@@ -35,6 +36,13 @@ struct Note {
 /// A mutator waited for a concurrent cycle to free memory. The others ran on.
 inline constexpr std::string_view kStallPause = "Stall";
 
+/// The objects that a collection met at about one age, which counts the bytes allocated since an object's birth.
+struct Cohort {
+  size_t max_age = 0;
+  size_t bytes = 0;
+  size_t live_bytes = 0;
+};
+
 /// One collection with the mutators stopped. Where one follows another in the same stop, it starts as that one ends.
 struct Pause {
   size_t number = 0;
@@ -50,6 +58,8 @@ struct Pause {
   size_t surviving_bytes = 0;  ///< Found alive, in the part of the heap that was collected.
   std::vector<Phase> phases;
   std::vector<Note> notes;
+  std::optional<size_t> hole_bytes;  ///< See Collector::hole_bytes.
+  std::vector<Cohort> cohorts;       ///< Youngest first, from a collector that knows objects' ages.
 };
 
 /// A concurrent cycle, or one phase of it. Listeners hear of each as it begins and again as it ends.

@@ -19,6 +19,9 @@ class Journal {
   /// Reads the time from a scheduler's variable, so that decisions that depend on it replay.
   void use_clock(const double& ms) { scheduled_ms_ = &ms; }
 
+  /// When the clock read 0, on the system's monotonic clock, which is also that of System.nanoTime.
+  std::chrono::nanoseconds origin() const { return start_.time_since_epoch(); }
+
   /// Runs `work` in a pause, and records how long it took. `name` must outlive the heap, as a literal does.
   void phase(std::string_view name, auto work) {
     double start = now_ms();

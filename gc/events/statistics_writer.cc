@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "gc/config/registry.h"
@@ -71,9 +72,49 @@ Json summarise(const std::vector<Interval>& pauses, double wall_ms) {
           {"bmu", bmu}};
 }
 
+/// Where the pauses' time went, and what they saw of objects' lifetimes, summed over the run.
+class PauseSums {
+ public:
+  void add(const Pause& pause) {
+    phases_[{pause.kind, "Reach safepoint"}] += pause.to_safepoint_ms;
+    // A phase is recorded as it ends, so one that lies within another comes before it, and starts no earlier.
+    double counted_from = INFINITY;
+    for (auto phase = pause.phases.rbegin(); phase != pause.phases.rend(); ++phase) {
+      if (phase->start_ms >= counted_from) continue;
+      counted_from = phase->start_ms;
+      phases_[{pause.kind, phase->name}] += phase->duration_ms;
+    }
+    for (const Cohort& cohort : pause.cohorts) {
+      cohorts_[cohort.max_age].bytes += cohort.bytes;
+      cohorts_[cohort.max_age].live_bytes += cohort.live_bytes;
+    }
+  }
+
+  Json phases() const {
+    Json list = Json::array();
+    for (const auto& [phase, ms] : phases_) {
+      list.push_back({{"kind", phase.first}, {"name", phase.second}, {"total_ms", rounded(ms)}});
+    }
+    return list;
+  }
+
+  Json lifetimes() const {
+    Json list = Json::array();
+    for (const auto& [age, cohort] : cohorts_) {
+      list.push_back({{"age_bytes", age}, {"bytes", cohort.bytes}, {"live_bytes", cohort.live_bytes}});
+    }
+    return list;
+  }
+
+ private:
+  std::map<std::pair<std::string_view, std::string_view>, double> phases_;
+  std::map<size_t, Cohort> cohorts_;
+};
+
 class StatisticsWriter final : public Listener {
  public:
-  StatisticsWriter(Settings settings, OutputFile file) : settings_(std::move(settings)), file_(std::move(file)) {}
+  StatisticsWriter(Settings settings, OutputFile file, const Journal& clock)
+      : settings_(std::move(settings)), file_(std::move(file)), origin_ns_(clock.origin().count()) {}
 
   void on_pause(const Pause& pause) override {
     Usage after = total_usage(pause.after);
@@ -87,6 +128,8 @@ class StatisticsWriter final : public Listener {
                 {"committed", after.committed},
                 {"surviving_bytes", pause.surviving_bytes},
                 {"cpu_ms", rounded(pause.cpu.user_ms + pause.cpu.system_ms)}};
+    if (pause.hole_bytes) row["hole_bytes"] = *pause.hole_bytes;
+    sums_.add(pause);
     rows_ += (rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
     pauses_.push_back({rounded(pause.start_ms), rounded(pause.start_ms + pause.duration_ms)});
     if (pause.kind == kStallPause) {
@@ -122,6 +165,9 @@ class StatisticsWriter final : public Listener {
                  {"surviving_bytes", surviving_bytes_},
                  {"metadata_bytes", end.metadata_bytes},
                  {"peak_rss_bytes", peak_resident_bytes()},
+                 {"clock_origin_ns", origin_ns_},
+                 {"pause_phases", sums_.phases()},
+                 {"lifetimes", sums_.lifetimes()},
                  {"summary", summarise(pauses_, wall_ms)}};
     for (auto [name, value] : end.figures) head["collector_figures"][std::string(name)] = value;
     // A member or a pause to a line, which suits both people and grep.
@@ -138,6 +184,8 @@ class StatisticsWriter final : public Listener {
  private:
   Settings settings_;
   OutputFile file_;
+  int64_t origin_ns_;
+  PauseSums sums_;
   std::string rows_;
   std::string concurrent_rows_;
   size_t stalls_ = 0;
@@ -149,8 +197,8 @@ class StatisticsWriter final : public Listener {
 
 }  // namespace
 
-std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file) {
-  return std::make_shared<StatisticsWriter>(settings, std::move(file));
+std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file, const Journal& clock) {
+  return std::make_shared<StatisticsWriter>(settings, std::move(file), clock);
 }
 
 }  // namespace gc

@@ -33,7 +33,7 @@ std::vector<std::shared_ptr<Listener>> open_writers(const Settings& settings, co
     files[i].truncate();
     writers.push_back(i < settings.logs().size()
                           ? make_log_writer(settings, settings.logs()[i], std::move(files[i]), clock)
-                          : make_statistics_writer(settings, std::move(files[i])));
+                          : make_statistics_writer(settings, std::move(files[i]), clock));
   }
   return writers;
 }

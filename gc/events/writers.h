@@ -15,6 +15,6 @@ std::vector<std::shared_ptr<Listener>> open_writers(const Settings& settings, co
 std::shared_ptr<Listener> make_log_writer(const Settings& settings, const LogOutput& output, OutputFile file,
                                           const Journal& clock);
 
-std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file);
+std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file, const Journal& clock);
 
 }  // namespace gc

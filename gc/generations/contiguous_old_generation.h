@@ -17,6 +17,7 @@ class ContiguousOldGeneration final : public OldGeneration {
 
   Usage usage() const override { return {space_.used().size(), space_.capacity(), reserved_.size()}; }
   Range occupied() const override { return space_.used(); }
+  std::optional<size_t> hole_bytes() const override { return 0; }
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
 
   void start_promotion() override { promotion_room_.reset({space_.top(), reserved_.end}); }

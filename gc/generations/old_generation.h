@@ -27,6 +27,8 @@ class OldGeneration : public BufferSource {
   virtual Range occupied() const = 0;
   /// See Collector::allocation_around.
   virtual Range allocation_around(Ref object) const = 0;
+  /// See Collector::hole_bytes.
+  virtual std::optional<size_t> hole_bytes() const { return std::nullopt; }
 
   /// Before a young collection.
   virtual void start_promotion() {}

@@ -43,6 +43,9 @@ class Collector {
   /// For the verifier: what is wrong with this slot by the collector's own rules, or null.
   virtual const char* check_slot(const Ref& /*slot*/) const { return nullptr; }
 
+  /// Fragmentation, after a pause: the free bytes that lie between objects, if the collector knows them.
+  virtual std::optional<size_t> hole_bytes() const { return std::nullopt; }
+
   virtual bool ever_collects() const { return true; }
 
   /// Whether to try collect_young() before collect().

@@ -90,6 +90,7 @@ void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& col
   collect();
 
   pause.after = collector_.pools();
+  pause.hole_bytes = collector_.hole_bytes();
   Usage usage = total_usage(pause.after);
   // A pause that ends a marking has widened the scope.
   if (heap_.scope != Scope::part) heap_.types.recycle();

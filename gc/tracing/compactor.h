@@ -30,6 +30,10 @@ class Compactor {
 
   /// How much the last collection found alive in one of its sources.
   size_t live_bytes(Range source) const;
+  /// The same between the starts of two blocks of one source, in constant time.
+  size_t packed_distance(Address from, Address to) const {
+    return (block_targets_.by_block()[block_of(to)] - block_targets_.by_block()[block_of(from)]) * kWordBytes;
+  }
 
   /// Takes the page faults now that collecting `source` would cause in the side tables.
   void populate_tables(Range source);
