@@ -66,7 +66,7 @@ constexpr size_t kFirsts = std::ranges::find(kCommon, Opcode{jump}) - kCommon.be
 
 /// Handlers that store no reference are shared by all barriers.
 template <Opcode opcode, class Barrier, Handler next = handlers::dispatch>
-constexpr Handler kHandler =
+constexpr HandlerFunction* kHandler =
     handlers::execute<opcode,
                       std::conditional_t<opcode.type == ref && (opcode.op == put_field || opcode.op == store_element),
                                          Barrier, gc::NoBarrier>,

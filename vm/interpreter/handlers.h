@@ -43,7 +43,7 @@ COLD_HANDLER slowly(Instruction* ip, Slot* fp, Thread* thread) {
 }
 
 template <Opcode opcode>
-constexpr Handler fail = slowly<opcode, slow::fail>;
+constexpr HandlerFunction* fail = slowly<opcode, slow::fail>;
 
 // Values.
 

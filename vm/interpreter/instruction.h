@@ -137,7 +137,8 @@ struct Opcode {
 #endif
 
 /// Executes an instruction and jumps to the next one's handler. `fp` points at the frame's registers.
-using Handler = void(VM_HANDLER_ABI*)(Instruction* ip, Slot* fp, Thread* thread);
+using HandlerFunction = VM_HANDLER_ABI void(Instruction* ip, Slot* fp, Thread* thread);
+using Handler = HandlerFunction*;
 
 struct Instruction {
   template <class Kind>

@@ -28,8 +28,8 @@ void Translator::translate_call() {
   }
   std::optional<Binding> binding = try_bind();
   Call call{.argument_count = code == Bytecode::invokestatic || code == Bytecode::invokedynamic ? 0U : 1U};
-  call.result_type = basic_type(
-      for_each_parameter(member.descriptor, [&](std::string_view) { ++call.argument_count; }));
+  call.result_type =
+      basic_type(for_each_parameter(member.descriptor, [&](std::string_view) { ++call.argument_count; }));
   if (code == Bytecode::invokedynamic || (binding ? binding->root != nullptr : names_handle_call(file, index))) {
     push_root(binding);
     ++call.argument_count;

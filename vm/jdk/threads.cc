@@ -70,7 +70,7 @@ void construct_current_thread(std::string_view name, Handle group, bool daemon) 
 
 /// Runs `step`, and returns what it throws.
 template <class Step>
-Handle attempt(Step step) {
+Handle attempt(const Step& step) {
   try {
     step();
   } catch (...) {

@@ -211,7 +211,8 @@ Class& define_class(Loader& loader, std::vector<uint8_t> bytes, const Definition
   Synchronized loading(loader.is_boot() || options.hidden ? Handle() : loading_lock(loader.object()));
   auto made = std::make_unique<Class>();
   made->bytes = std::move(bytes);
-  made->file = std::make_unique<ClassFile>(made->bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
+  made->file =
+      std::make_unique<ClassFile>(made->bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
   if (!loader.is_boot()) check_format(*made->file, runtime().options.preview);
   made->access = made->file->access;
   made->loader = &loader;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "vm/interpreter/code.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/throwables.h"
@@ -74,7 +75,10 @@ void run_initializers(Class& type) {
     initialize(*type.super);
     initialize_interfaces(type);
   }
-  if (Method* initializer = type.find_method("<clinit>", "()V")) call(*initializer);
+  if (Method* initializer = type.find_method("<clinit>", "()V")) {
+    call(*initializer);
+    Code::destroy(initializer->code.exchange(nullptr));  // It is often large, and never runs again.
+  }
 }
 
 void remember_failure(Class& type, Handle thrown) {

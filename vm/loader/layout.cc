@@ -1,6 +1,7 @@
 #include "vm/loader/layout.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "vm/jdk/references.h"
 #include "vm/runtime/runtime.h"
@@ -12,9 +13,9 @@ namespace {
 uint32_t place_fields(Class& type, bool statics, uint32_t offset, std::vector<uint32_t>& ref_offsets) {
   std::array<std::vector<Field*>, 4> by_size;
   size_t left = 0;
-  for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
-    if (field->is(kStatic) != statics) continue;
-    by_size[std::countr_zero(size_of_type(field->type()))].push_back(&*field);
+  for (Field& field : type.fields | std::views::reverse) {
+    if (field.is(kStatic) != statics) continue;
+    by_size[std::countr_zero(size_of_type(field.type()))].push_back(&field);
     ++left;
   }
   while (left > 0) {
