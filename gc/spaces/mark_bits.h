@@ -25,6 +25,7 @@ class MarkBits {
 
   bool is_marked(Ref object) const { return ((word_of(object) >> bit_of(object)) & 1) != 0; }
   void mark(Ref object) const { word_of(object) |= uint64_t{1} << bit_of(object); }
+  void unmark(Ref object) const { word_of(object) &= ~(uint64_t{1} << bit_of(object)); }
   void prefetch(Ref object) const { __builtin_prefetch(&word_of(object)); }
 
   /// Marks every word of an object.

@@ -23,6 +23,8 @@ class PageAllocator {
     return {begin, begin + bytes};
   }
 
+  bool can_allocate(size_t bytes) const { return !runs_.empty() && runs_.rbegin()->first >= bytes; }
+
   void forget_free() { runs_.clear(); }
 
   void add_free(Range run) {
