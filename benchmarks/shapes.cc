@@ -195,7 +195,7 @@ void total_pause(benchmark::State& state, const std::string& config, void (*shap
 const bool kRegistered = [] {
   const std::map<std::string, void (*)(Program&)> shapes = {{"trees", trees}, {"cache", cache}, {"index", index},
                                                             {"graph", graph}, {"queue", queue}, {"buffers", buffers}};
-  for (std::string config : {"generational", "mark-compact", "mark-sweep", "copying"}) {
+  for (std::string config : {"generational", "parallel", "mark-compact", "mark-sweep", "copying"}) {
     for (const auto& [name, shape] : shapes) {
       once(benchmark::RegisterBenchmark(("pauses/" + config + "/" + name).c_str(), total_pause, config, shape));
     }

@@ -40,6 +40,20 @@ Usage usage_of(const std::vector<Pool>& pools, PoolRole role) {
   return total;
 }
 
+/// What HotSpot's log calls the generation that has the pool of this role.
+std::string_view generation_name(const std::vector<Pool>& pools, std::string_view otherwise, PoolRole role) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kByPool = {{{"PS Eden Space", "PSYoungGen"},
+                                                                                     {"Par Eden Space", "ParNew"},
+                                                                                     {"PS Old Gen", "ParOldGen"},
+                                                                                     {"CMS Old Gen", "CMS"}}};
+  for (const Pool& pool : pools) {
+    for (auto [pool_name, name] : kByPool) {
+      if (pool.role == role && pool.name == pool_name) return name;
+    }
+  }
+  return otherwise;
+}
+
 std::string change(Usage before, Usage after) {
   return fmt::format("{}K({}K)->{}K({}K)", before.used >> 10, before.committed >> 10, after.used >> 10,
                      after.committed >> 10);
@@ -129,7 +143,9 @@ class LogWriter final : public Listener {
   void write_phases(const Pause& pause) {
     for (const Phase& phase : pause.phases) {
       // Readers warn of a phase that HotSpot lacks, unless it is at a level that they skip.
-      LogLevel level = phase.name.starts_with("Phase ") ? LogLevel::info : LogLevel::debug;
+      bool is_hotspots =
+          phase.name.starts_with("Phase ") || phase.name.ends_with(" Phase") || phase.name == "Adjust Roots";
+      LogLevel level = is_hotspots ? LogLevel::info : LogLevel::debug;
       time_ms_ = phase.start_ms;
       line(level, "gc,phases,start", "GC({}) {}", pause.number, phase.name);
       time_ms_ += phase.duration_ms;
@@ -142,10 +158,11 @@ class LogWriter final : public Listener {
     auto before = [&](PoolRole role) { return usage_of(pause.before, role); };
     auto after = [&](PoolRole role) { return usage_of(pause.after, role); };
     using enum PoolRole;
-    line("gc,heap", "GC({}) DefNew: {} Eden: {} From: {}", pause.number,
+    line("gc,heap", "GC({}) {}: {} Eden: {} From: {}", pause.number, generation_name(pause.before, "DefNew", eden),
          change(before(eden) + before(survivor), after(eden) + after(survivor)), change(before(eden), after(eden)),
          change(before(survivor), after(survivor)));
-    line("gc,heap", "GC({}) Tenured: {}", pause.number, change(before(old), after(old)));
+    line("gc,heap", "GC({}) {}: {}", pause.number, generation_name(pause.before, "Tenured", old),
+         change(before(old), after(old)));
   }
 
   void write_safepoint(const Pause& pause) {

@@ -53,9 +53,13 @@ Survivors scavenge(HeapContext& heap, Workers& workers, YoungGeneration& young, 
 
   Survivors survivors;
   for (size_t worker = 0; worker < team.size(); worker++) retire_buffers(team[worker], survivors);
+  size_t copiers = std::ranges::count_if(promoters, [](const Promoter& promoter) {
+    return promoter.to_survivor.filled_bytes() + promoter.to_old.filled_bytes() != 0;
+  });
   journal.set_surviving_bytes(survivors.young_bytes + survivors.promoted_bytes);
   journal.note("gc,ergo", LogLevel::debug,
-               fmt::format("{} dirty cards, {}K promoted", cards.size(), survivors.promoted_bytes >> 10));
+               fmt::format("{} dirty cards, {}K promoted, {} of {} workers copied", cards.size(),
+                           survivors.promoted_bytes >> 10, copiers, team.size()));
   return survivors;
 }
 

@@ -97,7 +97,8 @@ void YoungGeneration::reset_for_full_heap(size_t leftover_bytes) {
 }
 
 size_t YoungGeneration::max_survivor_bytes() const {
-  return std::max(sizes_.survivor, divide(max_capacity()).survivor);
+  size_t by_ratio = std::min(divide(max_capacity()).survivor, (max_capacity() - sizes_.eden) / 2);
+  return std::max(sizes_.survivor, by_ratio);
 }
 
 // What eden holds beyond its usual size is shown as being in the survivor space whose place it took.

@@ -3,14 +3,13 @@
 #include <gmock/gmock.h>
 
 #include "gc/generations/tenuring.h"
+#include "tests/gc/matchers.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
 namespace {
 
-using ::testing::Contains;
 using ::testing::ElementsAre;
-using ::testing::Field;
 using ::testing::HasSubstr;
 
 constexpr uint32_t kMegabyte = 1 << 20;
@@ -29,8 +28,6 @@ class Textbook : public SmallProgram {
     return kinds;
   }
 };
-
-auto has_note(const std::string& text) { return Field(&Pause::notes, Contains(Field(&Note::text, HasSubstr(text)))); }
 
 TEST(Generational, SizesItsSpacesAsHotSpotDoes) {
   auto kilobytes = [](const std::vector<std::string>& flags) {

@@ -178,7 +178,8 @@ TEST_P(EveryCollector, GivesUpRatherThanThrash) {
 }
 
 TEST_P(EveryCollector, GrowsAndShrinksByTheFreeRatios) {
-  SmallProgram p(flags({"-Xms1m", "-Xmx64m"}));
+  SmallProgram p(GetParam() == "parallel" ? flags({"-Xms1m", "-Xmx64m", "-XX:-UseAdaptiveSizePolicy"})
+                                          : flags({"-Xms1m", "-Xmx64m"}));
   auto old_pool = [&] { return p.host.heap.pools().back().usage; };
   size_t initial = p.host.heap.usage().committed;
   p.grow_list(0, 200'000);
@@ -216,7 +217,7 @@ TEST_P(EveryCollector, StressCollectsAtEveryNthAllocation) {
   p.grow_list(0, 405);
   EXPECT_EQ(p.thread.try_allocate(p.node, kNodeBytes), Ref::null);
   EXPECT_EQ(p.pauses().size(), 40);
-  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), GetParam() == "generational" ? 4 : 40);
+  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), has_generations(p.host.heap) ? 4 : 40);
   EXPECT_EQ(p.thread.allocated_bytes(), 405 * kNodeBytes);
 }
 
@@ -299,7 +300,7 @@ TEST_P(EveryCollector, PausesCoverAllTheTimeThatMutatorsAreStopped) {
   std::chrono::duration<double, std::milli> stall = SlowHost::Clock::now() - start;
 
   const std::vector<Pause>& pauses = recorder->pauses;
-  ASSERT_EQ(pauses.size(), GetParam() == "generational" ? 2 : 1);
+  ASSERT_EQ(pauses.size(), has_generations(host.heap) ? 2 : 1);
   double logged_ms = 0;
   for (const Pause& pause : pauses) logged_ms += pause.duration_ms;
   EXPECT_GE(logged_ms, host.stopped_ms);

@@ -81,8 +81,10 @@ struct PauseRecorder : Listener {
 };
 
 inline std::vector<std::string> collecting_configs() {
-  return {"mark-sweep", "copying", "mark-compact", "generational"};
+  return {"mark-sweep", "copying", "mark-compact", "generational", "parallel"};
 }
+
+inline bool has_generations(Heap& heap) { return heap.pools().front().role == PoolRole::eden; }
 
 /// Names a test that takes a config as its parameter.
 inline const auto config_test_name = [](const auto& test) {
