@@ -67,7 +67,8 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax, const Words& wor
   }
   Words operands = arguments.values("");
   size_t wanted = syntax.operand == nullptr ? 0 : 1;
-  if (operands.size() != wanted) {
+  bool takes_more = wanted > 0 && std::string_view(syntax.operand).ends_with("...");
+  if (operands.size() < wanted || (operands.size() > wanted && !takes_more)) {
     std::string fault = operands.size() < wanted ? fmt::format("{} is missing", syntax.operand)
                                                  : fmt::format(R"(unexpected argument "{}")", operands[wanted]);
     throw gc::InputError(fmt::format("{}; see gclab {} --help", fault, syntax.command));

@@ -16,7 +16,7 @@ struct Option {
 
 struct Syntax {
   const char* command;
-  const char* operand;  ///< As "WORKLOAD", or null if it takes none.
+  const char* operand;  ///< As "WORKLOAD", as "FILE..." if it takes several, or null if it takes none.
   const char* usage;    ///< What follows the operand in the help.
   std::vector<Option> options;
 };
@@ -28,6 +28,7 @@ class Arguments {
   static std::optional<Arguments> parse(const Syntax& syntax, const Words& words);
 
   const std::string& operand() const { return operand_; }
+  Words operands() const { return values(""); }
   bool has(const std::string& option) const { return values_.contains(option); }
   std::optional<std::string> value(const std::string& option) const;
   Words values(const std::string& option) const;

@@ -26,6 +26,8 @@ constexpr std::array kCommands = {
             cli::run_command},
     Command{"compare", "Runs an experiment, and writes its report", "experiment.json --out results",
             cli::compare_command},
+    Command{"report", "Reports on earlier results, statistics files or HotSpot's logs", "before after --out change",
+            cli::report_command},
     Command{"list", "Lists configs and workloads", "--json", cli::list_command}};
 
 void print_help(FILE* stream) {

@@ -29,7 +29,14 @@ Syntax syntax() {
            {"stats", "FILE", "Writes the run's statistics, as JSON."},
            {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
            {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
-           {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."}}};
+           {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."},
+           {"libgc", nullptr, "Runs a synthetic workload on Boehm's collector. It takes --heap and --log."}}};
+}
+
+/// 0 if none is given.
+size_t heap_bytes(const Arguments& arguments) {
+  auto heap = arguments.value("heap");
+  return heap ? static_cast<size_t>(gc::kMaxHeap.parse(*heap, "--heap")) : 0;
 }
 
 /// The heap flags that the options stand for. Paths are absolute, because a user's program runs in its own folder.
@@ -39,16 +46,19 @@ Words flags_of(const Arguments& arguments) {
     gc::load_config(*config, "--config");
     flags.push_back("-XX:GCConfig=" + (workloads::names_a_file(*config) ? fs::absolute(*config).string() : *config));
   }
-  if (auto heap = arguments.value("heap")) {
-    std::string size = gc::format_size(static_cast<size_t>(gc::kMaxHeap.parse(*heap, "--heap")));
-    flags.insert(flags.end(), {"-Xms" + size, "-Xmx" + size});
-  }
+  std::ranges::move(lab::heap_flags(heap_bytes(arguments)), std::back_inserter(flags));
   if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
   if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)));
   return flags;
 }
 
 void print_checksum(uint64_t checksum) { fmt::print("checksum {:016x}\n", checksum); }
+
+int out_of_memory(const Workload& workload, size_t heap_bytes, std::string_view config) {
+  fmt::print(stderr, "gclab: out of memory: {} does not fit in {} on {}\n", workload.name,
+             heap_bytes == 0 ? "this machine" : gc::format_size(heap_bytes), config);
+  return workloads::kOutOfMemoryStatus;
+}
 
 int run_synthetic(const Workload& workload, int64_t seed, const Words& flags) {
   gc::Settings settings = gc::Settings::from_flags(flags);
@@ -61,9 +71,22 @@ int run_synthetic(const Workload& workload, int64_t seed, const Words& flags) {
                result.pause_total_ms);
     return 0;
   } catch (const std::bad_alloc&) {
-    fmt::print(stderr, "gclab: out of memory: {} does not fit in {} on {}\n", workload.name,
-               gc::format_size(settings.max_heap()), settings.config_name());
-    return workloads::kOutOfMemoryStatus;
+    return out_of_memory(workload, settings.max_heap(), settings.config_name());
+  }
+}
+
+int run_on_libgc(const Workload& workload, int64_t seed, const Arguments& arguments, const Words& own_flags) {
+  if (workload.kind != workloads::Kind::synthetic) {
+    throw gc::InputError(fmt::format("--libgc: {} is not a synthetic workload", workload.name));
+  }
+  if (arguments.has("config") || arguments.has("stats") || arguments.has("malloc") || !own_flags.empty()) {
+    throw gc::InputError("--libgc takes --heap and --log, but no config, statistics, heap flags or --malloc");
+  }
+  try {
+    print_checksum(workloads::run_on_libgc(workload, seed, heap_bytes(arguments), arguments.value("log").value_or("")));
+    return 0;
+  } catch (const std::bad_alloc&) {
+    return out_of_memory(workload, heap_bytes(arguments), "libgc");
   }
 }
 
@@ -94,6 +117,7 @@ int run_command(const Words& words) {
     if (is_synthetic) throw gc::InputError(fmt::format("--requests: {} serves no requests", workload.name));
     flags.push_back(workloads::requests_flag(fs::absolute(*file)));
   }
+  if (arguments->has("libgc")) return run_on_libgc(workload, seed, *arguments, own_flags);
   if (!arguments->has("malloc"))
     return is_synthetic ? run_synthetic(workload, seed, flags) : run_java(workload, seed, flags);
   if (!is_synthetic) throw gc::InputError(fmt::format("--malloc: {} is not a synthetic workload", workload.name));

@@ -1,4 +1,6 @@
-add_library(gclab_lab STATIC compare.cc experiment.cc figures.cc files.cc minimum_heap.cc report.cc results.cc
-                             run_files.cc runner.cc summary.cc table.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(gclab_lab STATIC ${sources})
+find_path(RAPIDJSON rapidjson/reader.h REQUIRED)
+target_include_directories(gclab_lab SYSTEM PRIVATE ${RAPIDJSON})
 target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py DESTINATION share/gclab/scripts)

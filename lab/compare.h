@@ -1,12 +1,27 @@
 #pragma once
 
 #include "lab/experiment.h"
+#include "lab/report/report.h"
 #include "lab/runner.h"
+
+// An experiment's folder belongs to one design and one build. Each function here goes on from the runs that it holds,
+// and throws InputError if those are another's. A run that fails is a result like any other.
 
 namespace lab {
 
-/// Runs the experiment, with progress on standard error and a table on standard output, and leaves its results in
-/// `folder`. A run that fails is a result like any other. Throws InputError, also if the folder has results already.
-void compare(const Experiment& experiment, const std::filesystem::path& folder, const Tools& tools);
+/// Makes the missing runs, with progress on standard error, and then the report.
+void compare(const Experiment& experiment, const std::filesystem::path& folder, const Tools& tools,
+             const ReportOptions& options);
+
+/// Says how many runs the experiment has. It runs nothing, and writes nothing.
+void print_plan(const Experiment& experiment);
+
+/// Finds the minimum heaps, and writes the script of a Slurm job array, which runs the experiment in `file`.
+void prepare_job_array(const Experiment& experiment, const std::filesystem::path& file,
+                       const std::filesystem::path& folder, const Tools& tools, size_t tasks);
+
+/// Makes the runs of one task, from 1, of a prepared job array. compare() merges the tasks' runs.
+void run_task(const Experiment& experiment, const std::filesystem::path& folder, const Tools& tools, size_t task,
+              size_t tasks);
 
 }  // namespace lab

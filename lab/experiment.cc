@@ -18,17 +18,6 @@ using gc::JsonValue;
 constexpr double kMaxMultiple = 1000;
 constexpr double kMaxTimeoutSeconds = 1e6;
 
-Contender from_config(const JsonValue& json, const std::string& name) {
-  return {gc::read_config(json, name).name, json.dump()};
-}
-
-Contender read_contender(const JsonValue& json, const fs::path& folder) {
-  if (!json.is_string()) return from_config(json, json.at("name").as_string());
-  fs::path word = json.as_string();
-  if (workloads::names_a_file(word)) return from_config(JsonValue::read_file(folder / word), word.stem());
-  return {json.as_choice("config", gc::preset_names()), ""};
-}
-
 HeapChoice read_heap(const JsonValue& json) {
   std::string_view text = json.is_string() ? std::string_view(json.as_string()) : "";
   if (!text.ends_with('x') && !text.ends_with('X')) {
@@ -59,11 +48,28 @@ std::vector<Item> read_list(const JsonValue& list, std::string Item::* name, aut
   return items;
 }
 
+void require_partners(const Experiment& experiment, const JsonValue& json) {
+  constexpr std::string_view kRule = "HotSpot runs only Java workloads, and libgc and jemalloc only synthetic ones";
+  bool has_driver = std::ranges::count(experiment.workloads, workloads::Kind::driver, &workloads::Workload::kind) > 0;
+  for (const Contender& contender : experiment.contenders) {
+    if (has_driver && !contender.jdk.empty() && std::stoi("0" + jdk_version(contender.jdk)) < 17) {
+      json.at("configs").fail(
+          fmt::format(R"("{}" has a JDK before 17, which gclab's own Java workloads need)", contender.name));
+    }
+    if (std::ranges::any_of(experiment.workloads, [&](const auto& each) { return contender.can_run(each); })) continue;
+    json.at("configs").fail(fmt::format(R"("{}" can run none of the workloads: {})", contender.name, kRule));
+  }
+  for (const workloads::Workload& workload : experiment.workloads) {
+    if (std::ranges::any_of(experiment.contenders, [&](const auto& each) { return each.can_run(workload); })) continue;
+    json.at("workloads").fail(fmt::format(R"(none of the configs can run "{}": {})", workload.name, kRule));
+  }
+}
+
 }  // namespace
 
 Experiment read_experiment(const fs::path& file) {
   JsonValue json = JsonValue::read_file(file);
-  json.allow_keys({"description", "workloads", "configs", "heaps", "runs", "seed", "timeout_seconds"});
+  json.allow_keys({"description", "workloads", "configs", "sweep", "heaps", "runs", "seed", "timeout_seconds"});
   fs::path folder = file.parent_path();
   auto description = json.find("description");
   Experiment experiment{.name = description ? description->as_string() : file.stem().string(), .json = json.dump()};
@@ -71,6 +77,8 @@ Experiment read_experiment(const fs::path& file) {
                                    [&](const JsonValue& item) { return workloads::read_workload(item, folder); });
   experiment.contenders = read_list(json.at("configs"), &Contender::name,
                                     [&](const JsonValue& item) { return read_contender(item, folder); });
+  if (auto sweep = json.find("sweep")) experiment.contenders = apply_sweep(experiment.contenders, *sweep);
+  require_partners(experiment, json);
   auto heaps = json.find("heaps");
   experiment.heaps = heaps ? read_list(*heaps, &HeapChoice::label, read_heap) : std::vector{HeapChoice{}};
   if (auto runs = json.find("runs")) experiment.runs = static_cast<int>(runs->as_integer(1, kMaxRuns));
@@ -90,6 +98,7 @@ std::vector<Trial> schedule(const Experiment& experiment) {
   for (size_t workload = 0; workload < experiment.workloads.size(); workload++) {
     for (size_t heap = 0; heap < experiment.heaps.size(); heap++) {
       for (size_t contender = 0; contender < experiment.contenders.size(); contender++) {
+        if (!experiment.contenders[contender].can_run(experiment.workloads[workload])) continue;
         round.push_back({workload, heap, contender, 0});
       }
     }

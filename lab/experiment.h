@@ -1,14 +1,8 @@
 #pragma once
 
-#include "workloads/workload.h"
+#include "lab/contender.h"
 
 namespace lab {
-
-/// One of the things that an experiment compares.
-struct Contender {
-  std::string name;
-  std::string config_json;  ///< Empty for a preset, which goes by its name.
-};
 
 /// A size, a multiple of the workload's minimum heap, or with neither, the config's own heap.
 struct HeapChoice {
@@ -43,8 +37,8 @@ struct Trial {
   auto operator<=>(const Trial&) const = default;
 };
 
-/// Every trial, in rounds. A round has each combination once, in an order shuffled by the experiment's seed, so that
-/// a machine's slow minutes fall on all contenders alike.
+/// Every trial whose contender can run its workload, in rounds. A round has each combination once, in an order shuffled
+/// by the experiment's seed, so that a machine's slow minutes fall on all contenders alike.
 std::vector<Trial> schedule(const Experiment& experiment);
 
 }  // namespace lab

@@ -1,8 +1,13 @@
 #include "lab/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/crc.hpp>
 #include <cstring>
 #include <fstream>
 
@@ -10,6 +15,9 @@
 
 namespace lab {
 namespace {
+
+constexpr uint64_t kEcmaPolynomial = 0x42f0e1eba9ea3693;
+using Crc64 = boost::crc_optimal<64, kEcmaPolynomial, ~uint64_t{0}, ~uint64_t{0}, true, true>;
 
 void write(const std::filesystem::path& file, std::string_view text, std::ios::openmode mode) {
   std::ofstream out(file, mode);
@@ -27,6 +35,32 @@ void write_file(const std::filesystem::path& file, std::string_view text) {
 }
 
 void append_to_file(const std::filesystem::path& file, std::string_view text) { write(file, text, std::ios::app); }
+
+std::string digest(std::string_view text) {
+  Crc64 crc;
+  crc.process_bytes(text.data(), text.size());
+  return fmt::format("{:016x}", crc.checksum());
+}
+
+std::string digest_of_file(const std::filesystem::path& file) {
+  Crc64 crc;
+  std::ifstream in(file, std::ios::binary);
+  std::array<char, 1 << 16> block;
+  while (in.read(block.data(), block.size()).gcount() > 0) crc.process_bytes(block.data(), in.gcount());
+  return fmt::format("{:016x}", crc.checksum());
+}
+
+FolderLock::FolderLock(const std::filesystem::path& folder, Mode mode) {
+  std::filesystem::create_directories(folder);
+  // A file, because NFS locks only what is open for writing.
+  descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0)
+    throw gc::InputError(fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
+  // Some cluster file systems have no locks at all.
+  is_held_ = flock(descriptor_, (mode == kShared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 std::string slug(std::string_view name) {
   constexpr size_t kMaxLength = 40;

@@ -11,6 +11,28 @@ void write_file(const std::filesystem::path& file, std::string_view text);
 /// Throws InputError.
 void append_to_file(const std::filesystem::path& file, std::string_view text);
 
+/// Tells different contents apart.
+std::string digest(std::string_view text);
+std::string digest_of_file(const std::filesystem::path& file);
+
+/// Keeps other processes from a folder until it is destroyed, or its process ends in any way.
+class FolderLock {
+ public:
+  enum Mode : uint8_t { kShared, kExclusive };
+
+  /// Makes the folder if need be, and does not wait. Throws InputError.
+  FolderLock(const std::filesystem::path& folder, Mode mode);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+  bool is_held() const { return is_held_; }
+
+ private:
+  int descriptor_;
+  bool is_held_;
+};
+
 /// A short part of a file's name that recalls a user's name, whatever characters that has. It is not unique.
 std::string slug(std::string_view name);
 

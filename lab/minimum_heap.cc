@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
-#include "gc/config/settings.h"
+#include "gc/config/input.h"
 #include "gc/object/ref.h"
+#include "workloads/java_program.h"
 
 namespace lab {
 namespace {
@@ -18,6 +20,25 @@ constexpr size_t kPrecision = 32;
 /// times as slow as with room to spare counts as failed, as under HotSpot's GC overhead limit.
 constexpr double kMaxSlowdown = 10;
 constexpr double kLeastPatienceSeconds = 2;
+
+size_t search(const std::string& workload, const Runner& runner, double timeout_seconds,
+              const std::filesystem::path& folder) {
+  const Contender baseline = preset_contender(kBaseline);
+  size_t roomy_bytes = own_heap_bytes(baseline);
+  Measurement roomy = runner.run(baseline, 0, timeout_seconds, folder);
+  if (roomy.outcome != Outcome::ok) {
+    throw gc::InputError(fmt::format("{} has no minimum heap: on {} with {} its outcome is {}; see {}", workload,
+                                     kBaseline, gc::format_size(roomy_bytes), name_of(roomy.outcome),
+                                     (folder / kErrorsFile).string()));
+  }
+  double patience = std::min(timeout_seconds, std::max(kLeastPatienceSeconds, kMaxSlowdown * roomy.wall_ms / 1000));
+  return bisect(roomy_bytes, [&](size_t bytes) {
+    Outcome outcome = runner.run(baseline, bytes, patience, folder).outcome;
+    fmt::print(stderr, "[minimum heap] {} in {}: {}\n", workload, gc::format_size(bytes),
+               outcome == Outcome::timeout ? "too slow" : name_of(outcome));
+    return outcome == Outcome::ok;
+  });
+}
 
 }  // namespace
 
@@ -32,23 +53,17 @@ size_t bisect(size_t enough, const std::function<bool(size_t)>& fits) {
   return enough;
 }
 
-size_t find_minimum_heap(const std::string& workload, const Runner& runner, double timeout_seconds,
-                         const std::filesystem::path& folder) {
-  std::vector<std::string> roomy_flags = heap_flags(kBaseline, 0);
-  size_t roomy_bytes = gc::Settings::from_flags(roomy_flags).max_heap();
-  Measurement roomy = runner.run(roomy_flags, timeout_seconds, folder);
-  if (roomy.outcome != Outcome::ok) {
-    throw gc::InputError(fmt::format("{} has no minimum heap: on {} with {} its outcome is {}; see {}", workload,
-                                     kBaseline, gc::format_size(roomy_bytes), name_of(roomy.outcome),
-                                     (folder / kErrorsFile).string()));
-  }
-  double patience = std::min(timeout_seconds, std::max(kLeastPatienceSeconds, kMaxSlowdown * roomy.wall_ms / 1000));
-  return bisect(roomy_bytes, [&](size_t bytes) {
-    Outcome outcome = runner.run(heap_flags(kBaseline, bytes), patience, folder).outcome;
-    fmt::print(stderr, "[minimum heap] {} in {}: {}\n", workload, gc::format_size(bytes),
-               outcome == Outcome::timeout ? "too slow" : name_of(outcome));
-    return outcome == Outcome::ok;
-  });
+size_t find_minimum_heap(const std::string& workload, const std::string& key, const Runner& runner,
+                         double timeout_seconds, const std::filesystem::path& folder) {
+  std::filesystem::path memory = workloads::cache_folder() / "minimum-heaps" / key;
+  size_t bytes = 0;
+  if (std::ifstream(memory) >> bytes) return bytes;
+  bytes = search(workload, runner, timeout_seconds, folder);
+  // A cache that cannot be written costs only the next search.
+  std::error_code ignored;
+  std::filesystem::create_directories(memory.parent_path(), ignored);
+  std::ofstream(memory) << bytes << '\n';
+  return bytes;
 }
 
 }  // namespace lab

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "lab/run_files.h"
 #include "lab/table.h"
 
 namespace lab {
+
+constexpr const char* kRunsFile = "runs.csv";
+constexpr const char* kManifestFile = "results.json";
 
 enum class Outcome : uint8_t { ok, out_of_memory, timeout, crash, wrong_output };
 constexpr std::array<std::string_view, 5> kOutcomeNames = {"ok", "out-of-memory", "timeout", "crash", "wrong-output"};
@@ -15,19 +19,25 @@ inline std::string name_of(Outcome outcome) { return std::string(kOutcomeNames[s
 /// What was measured of one process. Its pauses and requests stay in its folder.
 struct Measurement {
   Outcome outcome = Outcome::ok;
-  int exit_status = 0;
-  double wall_ms = 0;
-  double cpu_ms = 0;
-  double peak_resident_bytes = 0;
+  double exit_status = kNotMeasured;
+  double wall_ms = kNotMeasured;
+  double cpu_ms = kNotMeasured;
+  double peak_resident_bytes = kNotMeasured;
   double pauses = kNotMeasured;
   double pause_total_ms = kNotMeasured;
   double pause_max_ms = kNotMeasured;
+  double collector_cpu_ms = kNotMeasured;
+  double startup_ms = kNotMeasured;  ///< Before the measured phase, which is all that wall time and pauses are of.
+  double startup_pause_ms = kNotMeasured;
   double allocated_bytes = kNotMeasured;
   double surviving_bytes = kNotMeasured;
   double metadata_bytes = kNotMeasured;
+  double peak_hole_bytes = kNotMeasured;
   std::string output_digest{};
 
   double throughput() const { return 1 - pause_total_ms / wall_ms; }
+  /// Takes the figures that only the collector knows.
+  void add(const Recording& recording);
 };
 
 /// The conditions that an experiment repeats.
@@ -36,8 +46,14 @@ struct Conditions {
   std::string config;
   std::string heap;  ///< As the experiment has it, such as "2x".
   size_t heap_bytes = 0;
+  std::string collector{};
+  std::string runtime{};  ///< What ran the program. Only under one runtime is a difference in time the collectors'.
+  std::string setting{};  ///< Its place in a sweep, which also ends `config`.
+  std::string source{};   ///< Its folder's name, in a report on several.
 
   bool operator==(const Conditions&) const = default;
+  /// The config, and its source if it has one.
+  std::string label() const { return source.empty() ? config : config + " (" + source + ")"; }
 };
 
 /// A row of runs.csv.
@@ -46,26 +62,37 @@ struct Run {
   int number = 1;
   std::filesystem::path folder{};  ///< Relative to the results' folder.
   Measurement measured{};
+  std::filesystem::path place{};  ///< Where that folder is now, or the single file that the run is known from.
 };
 
-/// All that summaries and reports are made from. The folder holds all of it, in runs.csv and results.json.
+/// All that reports are made from. A folder of results holds it in runs.csv and results.json.
 struct Results {
-  std::filesystem::path folder;
   std::string title{};
   std::string experiment_json = "{}";
+  std::map<std::string, std::string> identity{};  ///< See identity.h.
+  size_t planned_runs = 0;
   std::map<std::string, std::string> descriptions{};  ///< By workload.
   std::map<std::string, size_t> minimum_heaps{};      ///< By workload, where a heap is a multiple.
+  std::set<std::string> varying_outputs{};            ///< The workloads whose output is not checked.
   Provenance provenance{};
-  std::vector<Run> runs{};  ///< By workload, heap and config, each in the experiment's order.
+  std::vector<Run> runs{};
 };
 
 Table::Row fields_of(const Run& run);
+std::string runs_csv(std::span<const Run> runs);
 
-/// Writes results.json: all but the runs.
-void write_manifest(const Results& results);
+/// Reads runs.csv, or a part of it, whose `folder` column is relative to `root`. Throws InputError.
+std::vector<Run> read_runs(const std::filesystem::path& file, const std::filesystem::path& root);
 
-/// Marks the workload's completed runs whose output is not the one that most configs gave. If no one output is that,
-/// it marks them all, and returns false.
-bool check_outputs(std::vector<Run>& runs, const std::string& workload);
+/// results.json holds all but the runs. Both throw InputError.
+void write_manifest(const Results& results, const std::filesystem::path& folder);
+Results read_manifest(const std::filesystem::path& folder);
+
+/// Adds facts. One with several values, as the CPU on a mixed cluster, lists them all.
+void merge(Provenance& into, const Provenance& facts);
+
+/// Marks the completed runs whose output is not the one that most configs gave for their workload. Where no one
+/// output is that, it marks them all, and warns.
+void check_outputs(Results& results);
 
 }  // namespace lab

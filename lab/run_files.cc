@@ -1,44 +1,25 @@
 #include "lab/run_files.h"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <boost/crc.hpp>
+#include <charconv>
+#include <cmath>
 #include <fstream>
-#include <nlohmann/json.hpp>
-
-#include "gc/events/pause_statistics.h"
 
 namespace lab {
 
-using nlohmann::json;
+double measured_from_ms(const std::filesystem::path& folder) {
+  std::string mark = text_after(folder / kErrorsFile, "gclab.measured_from_ns=").value_or("");
+  double nanoseconds = kNotMeasured;
+  std::from_chars(mark.data(), mark.data() + mark.size(), nanoseconds);
+  return nanoseconds / 1e6;
+}
 
-std::optional<Statistics> read_statistics(const std::filesystem::path& file) try {
-  // Each pause is dropped once it is read: a document of a million would take a gigabyte.
-  std::vector<gc::Interval> pauses;
-  bool in_pauses = false;
-  auto take_pauses = [&](int depth, json::parse_event_t event, const json& value) {
-    if (depth == 1 && event == json::parse_event_t::key) in_pauses = value == "pauses";
-    if (!in_pauses || depth != 2 || event != json::parse_event_t::object_end) return true;
-    double start = value.at("start_ms");
-    pauses.push_back({start, start + value.at("duration_ms").get<double>()});
-    return false;
-  };
-  json document = json::parse(std::ifstream(file), take_pauses);
-
-  Statistics statistics;
-  statistics.allocated_bytes = document.at("allocated_bytes");
-  statistics.surviving_bytes = document.value("surviving_bytes", kNotMeasured);
-  statistics.metadata_bytes = document.value("metadata_bytes", kNotMeasured);
-  gc::PauseTimeline timeline(std::move(pauses), document.at("wall_ms"));
-  for (gc::Interval pause : timeline.pauses()) statistics.pauses_ms.push_back(pause.end - pause.start);
-  for (const auto& fact : document["provenance"].items()) {
-    statistics.provenance[fact.key()] =
-        fact.value().is_string() ? fact.value().get<std::string>() : fact.value().dump();
-  }
-  return statistics;
-} catch (const json::exception&) {
-  return std::nullopt;
+std::optional<Recording> read_run(const std::filesystem::path& folder) {
+  bool has_statistics = std::filesystem::exists(folder / kStatisticsFile);
+  if (!has_statistics && !std::filesystem::exists(folder / kLogFile)) return std::nullopt;
+  Recording recording = has_statistics ? read_statistics(folder / kStatisticsFile) : read_log(folder / kLogFile);
+  double begin = measured_from_ms(folder) - recording.clock_origin_ms;
+  if (begin >= 0 && begin <= recording.wall_ms) recording.begin_at(begin);
+  return recording;
 }
 
 void read_requests(const std::filesystem::path& file, RequestTimes& times) {
@@ -52,21 +33,12 @@ void read_requests(const std::filesystem::path& file, RequestTimes& times) {
   }
 }
 
-std::string digest(const std::filesystem::path& file) {
-  constexpr uint64_t kEcmaPolynomial = 0x42f0e1eba9ea3693;
-  boost::crc_optimal<64, kEcmaPolynomial, ~uint64_t{0}, ~uint64_t{0}, true, true> crc;
-  std::ifstream in(file, std::ios::binary);
-  std::array<char, 1 << 16> block;
-  while (in.read(block.data(), block.size()).gcount() > 0) crc.process_bytes(block.data(), in.gcount());
-  return fmt::format("{:016x}", crc.checksum());
-}
-
-bool file_mentions(const std::filesystem::path& file, std::string_view word) {
+std::optional<std::string> text_after(const std::filesystem::path& file, std::string_view words) {
   std::ifstream in(file);
   for (std::string line; std::getline(in, line);) {
-    if (line.find(word) != std::string::npos) return true;
+    if (size_t at = line.find(words); at != std::string::npos) return line.substr(at + words.size());
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace lab

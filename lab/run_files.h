@@ -1,16 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <limits>
-#include <map>
 #include <optional>
-#include <vector>
+
+#include "lab/recordings/recording.h"
 
 // What one process leaves in its folder.
 
 namespace lab {
-
-constexpr double kNotMeasured = std::numeric_limits<double>::quiet_NaN();
 
 constexpr const char* kCommandFile = "command.json";
 constexpr const char* kOutputFile = "stdout.txt";
@@ -18,20 +14,14 @@ constexpr const char* kErrorsFile = "stderr.txt";
 constexpr const char* kLogFile = "gc.log";
 constexpr const char* kStatisticsFile = "statistics.json";
 constexpr const char* kRequestsFile = "requests.csv";
+/// Its row of runs.csv. It is written last, so the run is over if it is there.
+constexpr const char* kRowFile = "run.csv";
 
-/// Facts about a build and a machine, by name.
-using Provenance = std::map<std::string, std::string>;
+/// When the workload said that its measured phase began, on the system's monotonic clock. NaN if it did not.
+double measured_from_ms(const std::filesystem::path& folder);
 
-struct Statistics {
-  std::vector<double> pauses_ms;  ///< Their lengths, once those that overlap are merged.
-  double allocated_bytes = kNotMeasured;
-  double surviving_bytes = kNotMeasured;
-  double metadata_bytes = kNotMeasured;
-  Provenance provenance;
-};
-
-/// Nothing if the file is missing or cut short.
-std::optional<Statistics> read_statistics(const std::filesystem::path& file);
+/// The measured phase of the statistics, or else of the log. Nothing if there is neither. Throws InputError.
+std::optional<Recording> read_run(const std::filesystem::path& folder);
 
 struct RequestTimes {
   std::vector<double> service_ms;  ///< From each request's start to its end.
@@ -41,9 +31,7 @@ struct RequestTimes {
 /// Adds the requests in the file, if there is one.
 void read_requests(const std::filesystem::path& file, RequestTimes& times);
 
-/// Tells different contents apart.
-std::string digest(const std::filesystem::path& file);
-
-bool file_mentions(const std::filesystem::path& file, std::string_view word);
+/// What follows `words` on the first line that has them.
+std::optional<std::string> text_after(const std::filesystem::path& file, std::string_view words);
 
 }  // namespace lab

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
+#include "gc/config/config.h"
+#include "gc/config/settings.h"
 #include "lab/files.h"
 #include "workloads/java_program.h"
 #include "workloads/process.h"
@@ -15,73 +18,135 @@ namespace lab {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = Contender::Kind;
+using Words = std::vector<std::string>;
+
+constexpr const char* kConfigFile = "config.json";
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 Outcome outcome_of(const workloads::ProcessResult& process, bool is_synthetic, const fs::path& errors) {
   if (process.timed_out) return Outcome::timeout;
   if (process.status == 0) return Outcome::ok;
-  bool out_of_memory = is_synthetic ? process.status == workloads::kOutOfMemoryStatus
-                                    : !process.signalled() && file_mentions(errors, "java.lang.OutOfMemoryError");
-  return out_of_memory ? Outcome::out_of_memory : Outcome::crash;
+  if (is_synthetic) return process.status == workloads::kOutOfMemoryStatus ? Outcome::out_of_memory : Outcome::crash;
+  // HotSpot refuses to start in a heap of under 2 MB, and gives up in one that its own start-up fills.
+  for (const char* words : {"java.lang.OutOfMemoryError", "Too small maximum heap", "GC triggered before VM init"}) {
+    if (!process.signalled() && text_after(errors, words)) return Outcome::out_of_memory;
+  }
+  return Outcome::crash;
 }
 
-void add_statistics(const Statistics& statistics, Measurement& measured) {
-  const std::vector<double>& pauses = statistics.pauses_ms;
-  measured.pauses = pauses.size();
-  measured.pause_total_ms = std::accumulate(pauses.begin(), pauses.end(), 0.0);
-  measured.pause_max_ms = pauses.empty() ? 0 : std::ranges::max(pauses);
-  measured.allocated_bytes = statistics.allocated_bytes;
-  measured.surviving_bytes = statistics.surviving_bytes;
-  measured.metadata_bytes = statistics.metadata_bytes;
+/// Adds what the collector recorded, and sets start-up apart. A run that ended well but left no record has crashed.
+void add_recording(Measurement& measured, const Contender& contender, double started_ms, const fs::path& folder) {
+  std::optional<Recording> recording;
+  try {
+    if (contender.kind != Kind::gclab || fs::exists(folder / kStatisticsFile)) recording = read_run(folder);
+  } catch (const gc::InputError&) {
+    recording.reset();
+  }
+  if (contender.kind == Kind::jemalloc) recording = Recording{.collector_cpu_ms = 0};
+  if (!recording) {
+    if (measured.outcome == Outcome::ok) measured.outcome = Outcome::crash;
+    return;
+  }
+  measured.add(*recording);
+  if (std::isnan(recording->startup_pause_ms)) return;
+  measured.startup_ms = measured_from_ms(folder) - started_ms;
+  measured.wall_ms -= measured.startup_ms;
+}
+
+void require_room(const fs::path& folder) {
+  // What failed to be written may be the message itself.
+  constexpr uintmax_t kLeastFreeBytes = 64 << 10;
+  if (fs::space(folder).available >= kLeastFreeBytes && !text_after(folder / kErrorsFile, std::strerror(ENOSPC)) &&
+      !text_after(folder / kErrorsFile, std::strerror(EDQUOT))) {
+    return;
+  }
+  throw gc::InputError(
+      fmt::format("the disk was full during {}; make room, and give the same command to go on", folder.string()));
 }
 
 }  // namespace
 
-std::vector<std::string> heap_flags(const std::string& config, size_t heap_bytes) {
-  std::string flag = "-XX:GCConfig=" + config;
-  if (heap_bytes == 0) return {flag};
-  return {flag, "-Xms" + gc::format_size(heap_bytes), "-Xmx" + gc::format_size(heap_bytes)};
+Words heap_flags(size_t bytes) {
+  if (bytes == 0) return {};
+  return {"-Xms" + gc::format_size(bytes), "-Xmx" + gc::format_size(bytes)};
 }
 
 std::string log_flag(std::string_view tags, const fs::path& file) {
   return fmt::format(R"(-Xlog:{}:file="{}")", tags, file.string());
 }
 
-Runner::Runner(const workloads::Workload& workload, int64_t seed, const Tools& tools)
-    : is_synthetic_(workload.kind == workloads::Kind::synthetic), directory_(workload.directory) {
-  if (!is_synthetic_) {
-    before_flags_ = {tools.gclab, "java"};
-    after_flags_ = workloads::java_arguments(workload, seed, tools.find_jdk());
-    return;
-  }
-  before_flags_ = {tools.gclab, "run", workload.program};
-  after_flags_ = {fmt::format("--seed={}", seed)};
-  for (const auto& [name, value] : workload.parameters) after_flags_.push_back(fmt::format("--set={}={}", name, value));
+size_t own_heap_bytes(const Contender& contender) {
+  gc::Config config;
+  if (contender.kind == Kind::gclab) config = gc::read_config(gc::JsonValue::parse(contender.config_json, ""), "");
+  if (config.max_heap != 0) return config.max_heap;
+  static const size_t kDefault = gc::Settings::from_flags({}).max_heap();
+  return std::max(config.initial_heap, kDefault);
 }
 
-Measurement Runner::run(std::vector<std::string> flags, double timeout_seconds, const fs::path& folder) const {
+Runner::Runner(const workloads::Workload& workload, int64_t seed, const Tools& tools)
+    : tools_(tools), is_synthetic_(workload.kind == workloads::Kind::synthetic), directory_(workload.directory) {
+  if (!is_synthetic_) {
+    program_ = workloads::java_arguments(workload, seed, tools.find_jdk());
+    return;
+  }
+  program_ = {workload.program, fmt::format("--seed={}", seed)};
+  for (const auto& [name, value] : workload.parameters) program_.push_back(fmt::format("--set={}={}", name, value));
+}
+
+Words Runner::words(const Contender& contender, size_t heap_bytes, const fs::path& folder) const {
+  Words words = {tools_.gclab, is_synthetic_ ? "run" : "java"};
+  switch (contender.kind) {
+    case Kind::gclab:
+      append(words, {"-XX:GCConfig=" + (folder / kConfigFile).string(),
+                     "-XX:GCStats=" + (folder / kStatisticsFile).string(), log_flag("gc", folder / kLogFile)});
+      append(words, heap_flags(heap_bytes));
+      break;
+    case Kind::hotspot:
+      // Standard output is compared, so nothing of the VM's own may go there.
+      words = {tools_.jdk_of(contender) / "bin/java", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
+               "-Xlog:all=warning:stderr",
+               log_flag("gc*,safepoint", folder / kLogFile) + ":timenanos,uptimenanos,level,tags:filecount=0"};
+      append(words, contender.flags);
+      append(words, heap_flags(heap_bytes));
+      break;
+    case Kind::libgc:
+      append(words, {"--libgc", "--log=" + (folder / kLogFile).string()});
+      if (heap_bytes != 0) words.push_back("--heap=" + gc::format_size(heap_bytes));
+      break;
+    case Kind::jemalloc:
+      words.emplace_back("--malloc");
+  }
+  if (!is_synthetic_) words.push_back(workloads::requests_flag(folder / kRequestsFile));
+  append(words, program_);
+  return words;
+}
+
+Measurement Runner::run(const Contender& contender, size_t heap_bytes, double timeout_seconds,
+                        const fs::path& folder) const {
   fs::create_directories(folder);
-  fs::remove(folder / kStatisticsFile);
-  flags.push_back("-XX:GCStats=" + (folder / kStatisticsFile).string());
-  flags.push_back(log_flag("gc", folder / kLogFile));
-  if (!is_synthetic_) flags.push_back(workloads::requests_flag(folder / kRequestsFile));
-  workloads::Command command{before_flags_, folder / kOutputFile, folder / kErrorsFile, directory_, timeout_seconds};
-  command.words.insert(command.words.end(), flags.begin(), flags.end());
-  command.words.insert(command.words.end(), after_flags_.begin(), after_flags_.end());
+  for (const char* file : {kStatisticsFile, kLogFile, kRequestsFile}) fs::remove(folder / file);
+  // A copy, so that editing a config while the experiment runs changes nothing.
+  if (contender.kind == Kind::gclab) {
+    auto config = nlohmann::json::parse(contender.config_json);
+    config["name"] = contender.name;
+    write_file(folder / kConfigFile, config.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  }
+  workloads::Command command{words(contender, heap_bytes, folder), folder / kOutputFile, folder / kErrorsFile,
+                             directory_, timeout_seconds};
   nlohmann::json record = {{"directory", directory_.string()}, {"words", command.words}};
   write_file(folder / kCommandFile, record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 
   workloads::ProcessResult process = workloads::run_process(command);
+  require_room(folder);
   Measurement measured{.outcome = outcome_of(process, is_synthetic_, command.errors),
-                       .exit_status = process.status,
+                       .exit_status = static_cast<double>(process.status),
                        .wall_ms = process.wall_ms,
                        .cpu_ms = process.cpu_ms,
                        .peak_resident_bytes = static_cast<double>(process.peak_resident_bytes),
-                       .output_digest = digest(command.output)};
-  if (auto statistics = read_statistics(folder / kStatisticsFile)) {
-    add_statistics(*statistics, measured);
-  } else if (measured.outcome == Outcome::ok) {
-    measured.outcome = Outcome::crash;
-  }
+                       .output_digest = digest_of_file(command.output)};
+  add_recording(measured, contender, process.started_ms, folder);
   return measured;
 }
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "lab/contender.h"
 #include "lab/results.h"
-#include "workloads/workload.h"
 
 namespace lab {
 
@@ -11,13 +11,20 @@ namespace lab {
 struct Tools {
   std::filesystem::path gclab;
   std::function<std::filesystem::path()> find_jdk;  ///< Called for Java workloads only.
+
+  std::filesystem::path jdk_of(const Contender& hotspot) const {
+    return hotspot.jdk.empty() ? find_jdk() : hotspot.jdk;
+  }
 };
 
-/// The flags that choose a config and a heap of fixed size; with 0 bytes, the config's own heap.
-std::vector<std::string> heap_flags(const std::string& config, size_t heap_bytes);
+/// The flags that give a heap a fixed size; none for 0 bytes.
+std::vector<std::string> heap_flags(size_t bytes);
 
 /// The flag that sends the log of those tags, as "gc*", to a file.
 std::string log_flag(std::string_view tags, const std::filesystem::path& file);
+
+/// The most heap that a config has if it is given no size.
+size_t own_heap_bytes(const Contender& contender);
 
 /// Runs one workload, in a fresh process each time.
 class Runner {
@@ -25,14 +32,19 @@ class Runner {
   /// Compiles the workload if need be. Throws InputError if something that it needs is missing.
   Runner(const workloads::Workload& workload, int64_t seed, const Tools& tools);
 
-  /// Leaves the files of run_files.h in `folder`, which is an absolute path. Does not judge the output.
-  Measurement run(std::vector<std::string> flags, double timeout_seconds, const std::filesystem::path& folder) const;
+  /// Leaves the files of run_files.h in `folder`, which is an absolute path. With 0 bytes, the contender has its own
+  /// heap. Does not judge the output. Throws InputError if the disk is full, which is no fault of the contender's.
+  Measurement run(const Contender& contender, size_t heap_bytes, double timeout_seconds,
+                  const std::filesystem::path& folder) const;
 
  private:
+  std::vector<std::string> words(const Contender& contender, size_t heap_bytes,
+                                 const std::filesystem::path& folder) const;
+
+  const Tools& tools_;
   bool is_synthetic_;
   std::filesystem::path directory_;
-  std::vector<std::string> before_flags_;
-  std::vector<std::string> after_flags_;
+  std::vector<std::string> program_;  ///< What follows the flags.
 };
 
 }  // namespace lab

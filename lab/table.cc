@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 #include <iomanip>
+#include <map>
 #include <sstream>
+#include <utility>
 
 namespace lab {
 namespace {
@@ -32,6 +35,34 @@ std::string html_line(const Table::Row& row, std::string_view tag) {
     line += fmt::format("<{0}{1}>{2}</{0}>", tag, field.is_number ? " class=number" : "", escape_html(field.value));
   }
   return line + "</tr>\n";
+}
+
+std::string escape_latex(std::string_view text) {
+  static const std::map<char, std::string_view> kCommands = {{'\\', R"(\textbackslash{})"},
+                                                             {'~', R"(\textasciitilde{})"},
+                                                             {'^', R"(\textasciicircum{})"},
+                                                             {'<', R"(\textless{})"},
+                                                             {'>', R"(\textgreater{})"},
+                                                             {'|', R"(\textbar{})"},
+                                                             {'[', "{[}"},
+                                                             {'*', "{*}"},
+                                                             {'"', R"(\texttt{"})"}};
+  std::string escaped;
+  for (char c : text) {
+    if (kCommands.contains(c)) {
+      escaped += kCommands.at(c);
+      continue;
+    }
+    if (std::string_view("#$%&_{}").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c;
+  }
+  return boost::replace_all_copy(escaped, "±", R"($\pm$)");
+}
+
+std::string joined(const Table::Row& row, std::string (*escape)(std::string_view), std::string_view separator) {
+  std::vector<std::string> fields(row.size());
+  std::ranges::transform(row, fields.begin(), escape, &Table::Field::value);
+  return fmt::to_string(fmt::join(fields, separator));
 }
 
 size_t code_points(std::string_view text) {
@@ -66,6 +97,21 @@ std::string Table::html() const {
   return text + "</table>\n";
 }
 
+std::string Table::markdown() const {
+  std::string text = fmt::format("| {} |\n|", joined(header(), escape_markdown, " | "));
+  for (const Field& field : rows_[0]) text += field.is_number ? "--:|" : "---|";
+  for (const Row& row : rows_) text += fmt::format("\n| {} |", joined(row, escape_markdown, " | "));
+  return text + "\n";
+}
+
+std::string Table::latex() const {
+  std::string text = R"(\begin{tabular}{)";
+  for (const Field& field : rows_.at(0)) text += field.is_number ? 'r' : 'l';
+  text += "}\n\\hline\n" + joined(header(), escape_latex, " & ") + " \\\\\n\\hline\n";
+  for (const Row& row : rows_) text += joined(row, escape_latex, " & ") + " \\\\\n";
+  return text + "\\hline\n\\end{tabular}\n";
+}
+
 std::string Table::text() const {
   std::vector<Row> lines = rows_;
   lines.insert(lines.begin(), header());
@@ -90,6 +136,45 @@ Table::Field number_field(std::string column, size_t value) {
 
 Table::Field number_field(std::string column, double value, int decimals) {
   return number_field(std::move(column), std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals));
+}
+
+std::string short_number(double value) {
+  if (std::isnan(value)) return "";
+  if (value == 0) return "0";
+  return fmt::format("{:.{}f}", value, std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 6));
+}
+
+std::string escape_markdown(std::string_view text) {
+  std::string escaped;
+  for (char c : text) {
+    if (std::string_view(R"(\`*_[]<>|#&~$!)").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c;
+  }
+  return escaped;
+}
+
+std::vector<std::vector<std::string>> parse_csv(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::vector<std::vector<std::string>> records;
+  std::vector<std::string> record;
+  std::string field;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); i++) {
+    char c = text[i];
+    if (c == '"') {
+      if (!quoted && i > 0 && text[i - 1] == '"') field += c;
+      quoted = !quoted;
+    } else if (quoted || (c != ',' && c != '\n' && c != '\r')) {
+      field += c;
+    } else if (c != '\r') {
+      record.push_back(field.substr(field.starts_with('\'') ? 1 : 0));
+      field.clear();
+      if (c == '\n') records.push_back(std::exchange(record, {}));
+    }
+  }
+  std::erase_if(records, [](const auto& fields) { return std::ranges::all_of(fields, &std::string::empty); });
+  return records;
 }
 
 std::string escape_html(std::string_view text) {

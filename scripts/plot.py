@@ -1,188 +1,481 @@
-"""Draws the figures of a report: plot.py DATA.csv...
+"""Draws the figures of a report: plot.py FIGURE.csv...
 
-Each file holds one workload's rows of summary.csv. Its figures go beside it, as DATA-KIND.svg and .png.
-Nothing is computed here: every value drawn is one in the file.
+A file's name says which figure it is, and the figure goes beside it as SVG, PDF and PNG.
+Nothing is measured or averaged here: every value drawn is one in the file.
 """
 
 import csv
+import math
+import os
 import sys
+import textwrap
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 Row = dict[str, str]
 
-# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. A preset has one colour in every report.
-PRESET_COLOURS = {
-    "epsilon": "#999999",
-    "mark-sweep": "#E69F00",
-    "copying": "#56B4E9",
-    "mark-compact": "#009E73",
-    "generational": "#0072B2",
-    "parallel": "#D55E00",
-    "cms": "#CC79A7",
-    "tri-color": "#332288",
-    "g1": "#882255",
-    "ref-count": "#999933",
-    "immix": "#44AA99",
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. A collector has one colour in every report,
+# and a marker too, since no palette keeps this many apart for everyone.
+COLLECTORS = {
+    "epsilon": ("#999999", "X"),
+    "mark-sweep": ("#E69F00", "o"),
+    "copying": ("#56B4E9", "s"),
+    "mark-compact": ("#009E73", "^"),
+    "generational": ("#0072B2", "D"),
+    "parallel": ("#D55E00", "v"),
+    "cms": ("#CC79A7", "P"),
+    "tri-color": ("#332288", "<"),
+    "g1": ("#882255", ">"),
+    "ref-count": ("#999933", "p"),
+    "immix": ("#44AA99", "*"),
+    "hotspot": ("#000000", "h"),
+    "libgc": ("#663333", "d"),
+    "jemalloc": ("#555555", "H"),
 }
-FAILURES = ["out_of_memory", "timeout", "crash", "wrong_output"]
-BOX_LEGEND = "box: quartiles and median;  line: least to greatest;  ◆ 99th percentile"
-BAR_LEGEND = "bar: mean of the runs;  line: 95% interval"
+OTHER_COLLECTOR = ("#AA4499", "8")
+DASHES = ["-", "--", ":", "-."]
+GREY = "#555555"
 STYLE = {
-    "font.size": 10,
-    "axes.titlesize": 10,
+    "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
     "svg.fonttype": "none",
+    "svg.hashsalt": "gclab",
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
     "text.parse_math": False,  # A dollar sign in a user's name is not TeX.
 }
+CHARACTER = 0.072  # Inches, on average.
+
+
+@dataclass
+class Look:
+    colour: str
+    marker: str
+    dashes: str
 
 
 @dataclass
 class Panel:
-    """One measure, with a mark for each config."""
+    title: str
+    series: dict[str, list[Row]]  # Every config of the figure, with no rows if it was not run here.
 
+
+@dataclass
+class Chart:
+    """A chart with a `row_height` gives each config a row. The others draw lines, and have a legend."""
+
+    draw: Callable[[Axes, "Chart", Panel, dict[str, Look]], None]
+    value: str  # The column that is empty where there is nothing to draw.
     label: str
-    draw: Callable[[Axes, int, Row, str], bool]  # False if the row has nothing to draw.
-    logarithmic: bool = False
-    limit: float | None = None
+    x: str = ""
+    x_label: str = ""
+    key: str = ""
+    row_height: float = 0
+    wide: bool = False
+    panels_by: str = "panel"
+    series_by: str = "config"
+    floor: float | None = 0
 
 
-def box_panel(label: str, prefix: str) -> Panel:
-    def draw(axes: Axes, y: int, row: Row, colour: str) -> bool:
-        if row[f"{prefix}_count"] == "0":
-            return False
-        at = {rank: float(row[f"{prefix}_{rank}_ms"]) for rank in ["min", "p25", "p50", "p75", "p99", "max"]}
-        axes.plot([at["min"], at["max"]], [y, y], color=colour, marker="|", markersize=8)
-        axes.barh(y, at["p75"] - at["p25"], left=at["p25"], height=0.55, color=colour, edgecolor=colour, zorder=2)
-        axes.vlines(at["p50"], y - 0.275, y + 0.275, color="black", linewidth=1.2, zorder=3)
-        axes.plot(at["p99"], y, marker="D", markersize=4.5, color=colour, markeredgecolor="black", zorder=4)
-        return True
-
-    return Panel(label, draw, logarithmic=True)
+def number(row: Row, column: str) -> float:
+    return float(row.get(column) or "nan")
 
 
-def bar_panel(label: str, column: str, scale: float, limit: float | None = None) -> Panel:
-    def draw(axes: Axes, y: int, row: Row, colour: str) -> bool:
-        mean, margin = row[f"{column}_mean"], row[f"{column}_ci95"]
-        if mean:
-            error = float(margin) * scale if margin else None
-            axes.barh(y, float(mean) * scale, xerr=error, height=0.55, color=colour, capsize=3)
-        return bool(mean)
-
-    return Panel(label, draw, limit=limit)
+def numbers(rows: list[Row], column: str) -> list[float]:
+    return [number(row, column) for row in rows]
 
 
-def read_rows(file: Path) -> list[Row]:
-    """Takes off the apostrophe that keeps a name from being a formula in a spreadsheet."""
-    with file.open(encoding="utf-8", errors="replace", newline="") as lines:
-        return [{key: value.removeprefix("'") for key, value in row.items()} for row in csv.DictReader(lines)]
+def split(rows: list[Row], column: str) -> dict[str, list[Row]]:
+    parts: dict[str, list[Row]] = {}
+    for row in rows:
+        parts.setdefault(row[column], []).append(row)
+    return parts
 
 
-def distinct(rows: list[Row], column: str) -> list[str]:
-    return list(dict.fromkeys(row[column] for row in rows))
+def shorten(name: str, most: int = 44) -> str:
+    name = "".join(c if c.isprintable() else " " for c in name)
+    return name if len(name) <= most else f"{name[:most // 2]}…{name[1 - most // 2:]}"
 
 
-def choose_colours(configs: list[str]) -> dict[str, str]:
-    """Other configs get the colours of presets that are not in the experiment, for as long as those last."""
-    spare = [colour for name, colour in reversed(PRESET_COLOURS.items()) if name not in configs] or ["#555555"]
-    others = [name for name in configs if name not in PRESET_COLOURS]
-    return PRESET_COLOURS | {name: spare[i % len(spare)] for i, name in enumerate(others)}
+def drawable(chart: Chart, panel: Panel) -> list[tuple[int, str, list[Row]]]:
+    """Each series that has values: its place, its name and those rows."""
+    series = [(name, [row for row in rows if row[chart.value]]) for name, rows in panel.series.items()]
+    return [(place, name, rows) for place, (name, rows) in enumerate(series) if rows]
 
 
-def failures(row: Row) -> str:
-    return ", ".join(f"{row[kind]} {kind.replace('_', '-')}" for kind in FAILURES if row[kind] != "0")
+def use_log_scale(axes: Axes, axis: Axis) -> None:
+    """With plain numbers at as many round values as fit."""
+    (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
+    axes.autoscale_view()
+    low, high = axis.get_view_interval()
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in [(1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)]:
+        ticks = [step * 10.0**decade for decade in decades for step in steps if low <= step * 10.0**decade <= high]
+        if len(ticks) <= 7:
+            break
+    axis.set_major_locator(FixedLocator(ticks, nbins=7) if len(ticks) > 1 else MaxNLocator(3))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.9g}"))
 
 
-def heap_title(rows: list[Row]) -> str:
-    label, size = rows[0]["heap"], f"{int(rows[0]['heap_bytes']) / 2**20:.1f}".removesuffix(".0")
-    if label == "own":
-        return "Each config's own heap"
-    return f"Heap of {size} MB" + (f" ({label} the minimum)" if label.endswith("x") else "")
+def add_intervals(axes: Axes, chart: Chart, marks: list[tuple[float, Row, str]]) -> None:
+    """Each mark has its place on the other axis, its row and its colour."""
+    lines = []
+    for place, row, _ in marks:
+        mean, margin = number(row, chart.value), number(row, chart.value + "_ci95")
+        ends = [(place, mean - margin), (place, mean + margin)]
+        lines.append([end[::-1] for end in ends] if chart.row_height else ends)
+    axes.add_collection(LineCollection(lines, colors=[colour for _, _, colour in marks], linewidths=1, zorder=3))
+    axes.autoscale_view()
 
 
-def shorten(name: str) -> str:
-    return name if len(name) <= 32 else f"{name[:20]}…{name[-11:]}"
+def add_boxes(axes: Axes, boxes: list[tuple[float, float, float, float, str]], alpha: float = 1) -> None:
+    """Each box has its left, right, top, bottom and colour. One too thin to see is drawn as a hairline."""
+    corners = [[(left, top), (right, top), (right, bottom), (left, bottom)] for left, right, top, bottom, _ in boxes]
+    colours = [box[4] for box in boxes]
+    axes.add_collection(PolyCollection(corners, facecolors=colours, edgecolors=colours, linewidths=0.25, alpha=alpha))
+    axes.autoscale_view()
 
 
-def draw_panel(axes: Axes, panel: Panel, rows: list[Row], colours: dict[str, str]) -> None:
-    axes.use_sticky_edges = False
-    for y, row in enumerate(rows):
-        drawn = panel.draw(axes, y, row, colours[row["config"]])
-        if note := failures(row) or ("" if drawn else "none"):
-            axes.text(0.01, y + 0.42 * drawn, note, transform=axes.get_yaxis_transform(), va="center",
-                      color="#555555", style="italic", fontsize=7 if drawn else 9)
-    axes.set_yticks(range(len(rows)), [shorten(row["config"]) for row in rows])
-    axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x", color="#e4e4e4")
+def line_style(look: Look) -> dict[str, object]:
+    return {"color": look.colour, "linestyle": look.dashes, "linewidth": 1.3, "marker": look.marker, "markersize": 4.5}
 
 
-def scale_axis(column: list[Axes], panel: Panel) -> None:
-    """The panels of one column share their scale, so that heaps can be compared."""
-    axes = column[-1]
-    axes.set_xlabel(panel.label)
-    if not any(each.patches for each in column):
-        axes.set_xticks([])
-    elif panel.logarithmic:
-        axes.set_xscale("log")
-        low, high = axes.get_xlim()
-        if high / low < 5:
-            axes.xaxis.set_major_locator(MaxNLocator(6))
-        else:
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 1000 else (1,), numticks=20))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.xaxis.set_minor_formatter(NullFormatter())
+def draw_boxes(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    boxes = []
+    for y, name, (row,) in drawable(chart, panel):
+        # A log scale has no zero, and the clock no less than a nanosecond.
+        low, p25, p50, p75, p99, high = (max(number(row, f"{rank}_ms"), 1e-6) for rank in "min p25 p50 p75 p99 max".split())
+        colour = looks[name].colour
+        boxes.append((p25, p75, y - 0.28, y + 0.28, colour))
+        axes.plot([low, high], [y, y], color=colour, marker="|", markersize=7, linewidth=1.2)
+        axes.plot(p50, y, marker="o", markersize=4, color="white", markeredgecolor="black", zorder=5)
+        axes.plot(p99, y, marker="D", markersize=4, color=colour, markeredgecolor="black", zorder=4)
+    add_boxes(axes, boxes)
+    use_log_scale(axes, axes.xaxis)
+
+
+def draw_bars(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    bars = [(y, rows[0], looks[name].colour) for y, name, rows in drawable(chart, panel)]
+    base = chart.floor or 0
+    add_boxes(axes, [(base, number(row, chart.value), y - 0.28, y + 0.28, colour) for y, row, colour in bars])
+    add_intervals(axes, chart, [(y, row, "#999999" if colour == "#000000" else "black") for y, row, colour in bars])
+    for y, row, _ in bars:
+        if number(row, chart.value) == base:
+            axes.annotate(f"{base:g}", (base, y), (3, 0), textcoords="offset points", va="center", fontsize=8)
+    if chart.floor is None:
+        axes.axvline(0, color=GREY, linewidth=0.8)
     else:
-        axes.set_xlim(0, panel.limit)
+        axes.set_xlim(base, 100 if chart.value == "throughput_percent" else max(axes.get_xlim()[1], base + 0.1))
 
 
-def draw_figure(rows: list[Row], subject: str, legend: str, panels: list[Panel]) -> Figure:
-    heaps, configs = distinct(rows, "heap"), distinct(rows, "config")
-    figure = Figure(figsize=(9, 0.95 + len(heaps) * (0.45 + 0.3 * len(configs))), layout="constrained")
-    grid = figure.subplots(len(heaps), len(panels), sharex="col", sharey="row", squeeze=False)
-    for heap, line in zip(heaps, grid):
-        in_heap = [row for row in rows if row["heap"] == heap]
-        line[0].set_title(heap_title(in_heap), loc="left")
-        for axes, panel in zip(line, panels):
-            draw_panel(axes, panel, in_heap, choose_colours(configs))
-    for column, panel in zip(grid.T, panels):
-        scale_axis(list(column), panel)
-    figure.suptitle(f"{shorten(rows[0]['workload'])}: {subject}", fontweight="bold")
-    figure.supxlabel(legend, fontsize=8.5, color="#555555")
+def draw_memory(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    boxes = []
+    for y, name, (row,) in drawable(chart, panel):
+        if row["collector"] != "jemalloc":
+            heap, tables = number(row, "heap_mb"), float(row["metadata_mb"] or 0)
+            boxes += [(0, heap, y - 0.28, y + 0.28, looks[name].colour), (heap, heap + tables, y - 0.4, y + 0.4, GREY)]
+        axes.plot(number(row, chart.value), y, marker="o", markersize=5, color="white", markeredgecolor="black", zorder=5)
+    add_boxes(axes, [box for box in boxes if box[1] > box[0]])
+    add_intervals(axes, chart, [(y, rows[0], "black") for y, _, rows in drawable(chart, panel)])
+    axes.set_xlim(0, axes.get_xlim()[1] * 1.02)
+
+
+def draw_phases(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    for y, name, rows in drawable(chart, panel):
+        longest = sorted(rows, key=lambda row: -number(row, chart.value))[:3]
+        add_boxes(axes, [(0, 100, y + 0.05, y + 0.35, "#eeeeee")])
+        left = 0.0
+        for row, alpha in zip(longest, [1, 0.6, 0.3]):
+            add_boxes(axes, [(left, left := left + number(row, chart.value), y + 0.05, y + 0.35, looks[name].colour)], alpha)
+        names = [f"{shorten(row['phase'], 34)} {number(row, chart.value):.0f}%" for row in longest
+                 if number(row, chart.value) >= 0.5]
+        axes.text(0, y - 0.02, " | ".join(names), fontsize=6.3, va="bottom")
+    axes.set_xlim(0, 100)
+    axes.grid(False)
+
+
+def draw_occupancy(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    pauses, concurrent = [], []
+    for y, name, rows in drawable(chart, panel):
+        parts = split(rows, "what")
+        used = parts.get("used", [])
+        full = max([number(rows[0], "heap_mb"), *numbers(used, "used_mb")]) or 1
+        bottom, top = y + 0.3, y - 0.4
+        times, heights = numbers(used, "time_ms"), [bottom + (top - bottom) * mb / full for mb in numbers(used, "used_mb")]
+        axes.axhspan(top, bottom, color="#f4f4f4", linewidth=0, zorder=0)
+        axes.plot(times, heights, color=looks[name].colour, linewidth=0.9)
+        axes.text(1.005, top, f"{full:.4g} MB", transform=axes.get_yaxis_transform(), fontsize=6.5, va="top", color=GREY)
+        axes.text(1.005, bottom, "0", transform=axes.get_yaxis_transform(), fontsize=6.5, va="bottom", color=GREY)
+        pauses += [(number(row, "time_ms"), number(row, "end_ms"), bottom + 0.03, bottom + 0.15, "black")
+                   for row in parts.get("pause", [])]
+        concurrent += [(number(row, "time_ms"), number(row, "end_ms"), top, bottom, looks[name].colour)
+                       for row in parts.get("concurrent", [])]
+    add_boxes(axes, concurrent, alpha=0.2)
+    add_boxes(axes, pauses)
+    axes.set_xlim(0, None)
+    axes.grid(False)
+
+
+def draw_means(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look], x_of: Callable[[Row], float]) -> None:
+    """A line breaks where a point is missing, and a cross at the top marks the place."""
+    marks = []
+    failures: dict[float, int] = {}
+    for name, rows in panel.series.items():
+        rows = sorted(rows, key=x_of)
+        axes.plot([x_of(row) for row in rows], numbers(rows, chart.value), **line_style(looks[name]))
+        marks += [(x_of(row), row, looks[name].colour) for row in rows]
+        for x in [x_of(row) for row in rows if not row[chart.value] and row["note"] != "not measured"]:
+            failures[x] = failures.get(x, 0) + 1
+            axes.plot(x, 1.02 - 0.04 * failures[x], marker="x", markersize=5, color=looks[name].colour,
+                      transform=axes.get_xaxis_transform())
+            axes.update_datalim([(x, 1)], updatey=False)
+    add_intervals(axes, chart, marks)
+    fit_value_axis(axes, chart)
+
+
+def fit_value_axis(axes: Axes, chart: Chart) -> None:
+    low, high = axes.get_ylim()
+    is_share = chart.value.endswith("_percent")
+    axes.set_ylim(max(low, 0) if chart.floor is None else chart.floor, min(high, 102) if is_share else high)
+
+
+def draw_against_heap(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    draw_means(axes, chart, panel, looks, lambda row: number(row, "heap_mb"))
+    sizes = [size for rows in panel.series.values() for size in numbers(rows, "heap_mb")]
+    if max(sizes) > 5 * min(sizes) > 0:
+        use_log_scale(axes, axes.xaxis)
+        axes.set_xlabel("Heap (MB, log scale)")
+
+
+def draw_sweep(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    settings = list(split([row for rows in panel.series.values() for row in rows], "setting"))
+    draw_means(axes, chart, panel, looks, lambda row: settings.index(row["setting"]))
+    pairs = [[part.partition("=") for part in setting.split()] for setting in settings]
+    labels = [", ".join(value for _, _, value in each) for each in pairs]
+    axes.set_xticks(range(len(settings)), labels, fontsize=8, rotation=25 if len("".join(labels)) > 36 else 0)
+    axes.set_xlabel(", ".join(dict.fromkeys(option for each in pairs for option, _, _ in each)))
+
+
+def draw_trade_off(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    heaps = list(split([row for rows in panel.series.values() for row in rows], "heap"))
+    marks = []
+    for _, name, rows in drawable(chart, panel):
+        look = looks[name]
+        x, y = numbers(rows, chart.value), numbers(rows, "throughput_percent")
+        axes.plot(x, y, color=look.colour, linestyle=look.dashes, linewidth=0.9)
+        sizes = [12 + 40 * (heaps.index(row["heap"]) + 0.5) / len(heaps) for row in rows]
+        axes.scatter(x, y, sizes, look.colour, marker=look.marker, zorder=4)
+        marks += [(number(row, chart.value), row, look.colour) for row in rows]
+    throughput = replace(chart, value="throughput_percent")
+    add_intervals(axes, throughput, marks)
+    fit_value_axis(axes, throughput)
+    use_log_scale(axes, axes.xaxis)
+
+
+def draw_percentiles(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    for _, name, rows in drawable(chart, panel):
+        nines = [-math.log10(1 - percent / 100) for percent in numbers(rows, "percentile")]
+        axes.plot(nines, numbers(rows, chart.value), markevery=[-1], **line_style(looks[name]))
+    use_log_scale(axes, axes.yaxis)
+    end = axes.get_xlim()[1]
+    ticks = [0, 50, 90] if end < 3.5 else [0, 90]
+    ticks_by_nines = [*ticks, *(100 - 10.0**(2 - nines) for nines in range(2, math.ceil(end), 1 + (end > 5)))]
+    axes.set_xticks([-math.log10(1 - tick / 100) for tick in ticks_by_nines], [f"{tick:.9g}" for tick in ticks_by_nines])
+    axes.set_xlim(0, end)
+
+
+def draw_curves(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look]) -> None:
+    rises = []
+    for place, name, rows in drawable(chart, panel):
+        x, y, margins = (numbers(rows, column) for column in [chart.x, chart.value, chart.value + "_ci95"])
+        axes.plot(x, y, markevery=(place % 4, 4), **line_style(looks[name]))
+        axes.fill_between(x, [a - b for a, b in zip(y, margins)], [a + b for a, b in zip(y, margins)],
+                          color=looks[name].colour, alpha=0.1, linewidth=0)
+        rises += [x[max(0, i - 3)] for i in range(1, len(y)) if y[i] > 0 and y[0] == 0]
+    # Every curve is at zero for windows shorter than its longest pause.
+    if rises:
+        axes.set_xlim(min(rises), axes.dataLim.x1 * 1.15)
+    use_log_scale(axes, axes.xaxis)
+    axes.set_ylim(0, 102)
+
+
+INTERVALS = "mean of the runs, with its 95% interval"
+
+
+def bars(value: str, label: str, floor: float | None = 0) -> Chart:
+    return Chart(draw_bars, value, label, key=INTERVALS, row_height=0.24, floor=floor)
+
+
+def against_heap(value: str, label: str, floor: float | None = 0) -> Chart:
+    return Chart(draw_against_heap, value, label, x_label="Heap (MB)", key=INTERVALS, panels_by="workload", floor=floor)
+
+
+def sweep(value: str, label: str) -> Chart:
+    return Chart(draw_sweep, value, label, key=INTERVALS, series_by="series")
+
+
+def percentiles(what: str) -> Chart:
+    return Chart(draw_percentiles, "time_ms", f"{what} (ms, log scale)", x_label="Percentile (%)")
+
+
+def utilisation(label: str) -> Chart:
+    return Chart(draw_curves, "utilisation_percent", label, "window_ms", "Window (ms, log scale)", INTERVALS)
+
+
+CHARTS = {
+    "pauses": Chart(draw_boxes, "p50_ms", "Pause (ms, log scale)", row_height=0.24,
+                    key="box: quartiles;  ○ median;  ◆ 99th percentile;  line: least to greatest"),
+    "pause-percentiles": percentiles("Pause"),
+    "latency": percentiles("Time since due"),
+    "service-time": percentiles("Service time"),
+    "throughput": against_heap("throughput_percent", "Throughput (% of wall time)"),
+    "wall-time": against_heap("wall_ms", "Wall time (ms)"),
+    "cpu-time": against_heap("cpu_ms", "CPU time (ms)"),
+    "collector-cost": against_heap("collector_cpu_ms", "Collector's CPU time (ms)"),
+    "overhead-wall": against_heap("overhead", "Wall time (× lower bound)", floor=1),
+    "overhead-cpu": against_heap("overhead", "CPU time (× lower bound)", floor=1),
+    "sweep-wall": sweep("wall_ms", "Wall time (ms)"),
+    "sweep-pause": sweep("pause_total_ms", "Total pause (ms)"),
+    "trade-off": Chart(draw_trade_off, "pause_p99_ms", "Throughput (% of wall time)", key=INTERVALS, floor=None,
+                       x_label="99th percentile pause (ms, log scale)", panels_by="workload"),
+    "mmu": utilisation("MMU (%)"),
+    "bmu": utilisation("BMU (%)"),
+    "occupancy": Chart(draw_occupancy, "time_ms", "Time (ms)", row_height=0.42, wide=True,
+                       key="line: heap in use;  black: pauses;  tinted: concurrent phases"),
+    "phases": Chart(draw_phases, "share_percent", "Share of pause time (%)", row_height=0.34, wide=True,
+                    key="the three longest phases, from dark to light;  grey: the rest"),
+    "lifetimes": Chart(draw_curves, "alive_percent", "Alive (% of bytes)", "age_kb", "Age (KB allocated, log scale)"),
+    "fragmentation": bars("peak_holes_percent", "Holes at their peak (% of heap)"),
+    "memory": Chart(draw_memory, "peak_resident_mb", "Memory (MB)", row_height=0.24,
+                    key="bar: the heap's limit;  tall grey end: metadata;  ○ peak resident memory"),
+    "change-wall": bars("change_percent", "Change in wall time (%)", floor=None),
+    "change-pause": bars("change_percent", "Change in total pause (%)", floor=None),
+}
+
+
+def choose_looks(series: dict[str, list[Row]]) -> dict[str, Look]:
+    """The configs of one collector share its colour, and differ in dashes and then in marker."""
+    looks: dict[str, Look] = {}
+    markers = [marker for _, marker in COLLECTORS.values()]
+    for name, rows in series.items():
+        colour, marker = COLLECTORS.get(rows[0]["collector"], OTHER_COLLECTOR)
+        earlier = sum(look.colour == colour for look in looks.values())
+        if earlier:
+            marker = [other for other in markers if other != marker][earlier % (len(markers) - 1)]
+        looks[name] = Look(colour, marker, DASHES[earlier % len(DASHES)])
+    return looks
+
+
+def note_lines(chart: Chart, panel: Panel, width: float) -> list[str]:
+    """Says what a chart of lines is missing, above it."""
+    places: dict[str, list[str]] = {}
+    where = "heap" if chart.panels_by == "workload" else "setting"
+    for name, rows in panel.series.items():
+        for note, noted in (split(rows, "note") or {"not run": []}).items():
+            parts = ", ".join(split(noted, where)) if len(noted) < len(rows) and where in rows[0] else ""
+            if note:
+                places.setdefault(note, []).append(f"{shorten(name)} ({parts})" if parts else shorten(name))
+    text = ";  ".join(f"{note}: {', '.join(names)}" for note, names in places.items())
+    return [] if chart.row_height else textwrap.wrap(text, int(width / 0.054), max_lines=5, break_on_hyphens=False)
+
+
+def label_rows(axes: Axes, chart: Chart, panel: Panel, has_names: bool) -> None:
+    for y, rows in enumerate(panel.series.values()):
+        drawn = any(row[chart.value] for row in rows)
+        if note := rows[0]["note"] if rows else "not run":
+            axes.text(0.99 if drawn else 0.01, y, note, transform=axes.get_yaxis_transform(), va="center", zorder=6,
+                      ha="right" if drawn else "left", color=GREY, style="italic", fontsize=7.5,
+                      bbox={"color": "white", "alpha": 0.8, "pad": 0.5})
+    axes.set_yticks(*((range(len(panel.series)), map(shorten, panel.series)) if has_names else ([],)))
+    axes.set_ylim(len(panel.series) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def draw_panel(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look], is_first: bool) -> None:
+    axes.grid(axis="x" if chart.row_height else "both")
+    axes.locator_params(nbins=5)
+    axes.set_xlabel(chart.label if chart.row_height else chart.x_label)
+    if drawable(chart, panel):
+        chart.draw(axes, chart, panel, looks)
+    else:
+        axes.set(xticks=[], yticks=[])
+    if chart.row_height:
+        label_rows(axes, chart, panel, is_first)
+    elif is_first:
+        axes.set_ylabel(chart.label)
+
+
+def draw_figure(chart: Chart, rows: list[Row]) -> Figure:
+    """Places everything by hand, in inches: matplotlib's layout engines would triple the time."""
+    looks = choose_looks(split(rows, chart.series_by))
+    panels = [Panel(title, dict.fromkeys(looks, []) | split(own, chart.series_by))
+              for title, own in split(rows, chart.panels_by).items()]
+    columns = min(len(panels), 2 if chart.wide or len(panels) == 4 else 3)
+    lines = math.ceil(len(panels) / columns)
+    longest_name = CHARACTER * max(len(shorten(name)) for name in looks)
+    width = 5.4 if chart.wide or columns == 1 else 3.9 if columns == 2 else 3.0
+    height = chart.row_height * len(looks) + 0.1 if chart.row_height else 2.7 if columns == 1 else 2.2
+    left = longest_name + 0.3 if chart.row_height else 0.8
+    gap = 0.35 if chart.row_height and not chart.wide else 0.6
+    notes = [note_lines(chart, panel, width) for panel in panels]
+    above, below = 0.32 + 0.12 * max(map(len, notes)), 0.6
+    total_width = left + columns * (width + gap)
+    legend_columns = max(1, min(len(looks), int(total_width / (longest_name + 0.7))))
+    footer = 0.25 * bool(chart.key) + (0 if chart.row_height else 0.19 * math.ceil(len(looks) / legend_columns) + 0.1)
+    figure = Figure(figsize=(total_width, lines * (above + height + below) + footer))
+    inches = figure.dpi_scale_trans
+
+    for i, panel in enumerate(panels):
+        x = left + i % columns * (width + gap)
+        y = footer + (lines - 1 - i // columns) * (above + height + below) + below
+        axes = figure.add_axes([length / whole for length, whole in zip((x, y, width, height), [*figure.get_size_inches()] * 2)])
+        draw_panel(axes, chart, panel, looks, i % columns == 0)
+        figure.text(x, y + height + above - 0.24, shorten(panel.title, int(width / 0.08)), weight="bold", transform=inches)
+        figure.text(x, y + height + above - 0.29, "\n".join(notes[i]), fontsize=7, color=GREY, va="top", transform=inches)
+    figure.text(total_width / 2, 0.08, chart.key, ha="center", fontsize=8, color=GREY, transform=inches)
+    if not chart.row_height:
+        # A legend leaves out a label that starts with an underscore.
+        figure.legend([Line2D([], [], **line_style(look)) for look in looks.values()], [" " + shorten(name) for name in looks],
+                      loc="upper center", ncol=legend_columns, frameon=False, handlelength=2.8, handletextpad=0.3,
+                      columnspacing=1.2, borderaxespad=0, bbox_to_anchor=(total_width / 2, footer + 0.05), bbox_transform=inches)
     return figure
 
 
-def draw_workload(rows: list[Row]) -> dict[str, Figure]:
-    figures = {
-        "pauses": draw_figure(rows, "pause distribution", BOX_LEGEND, [box_panel("Pause (ms, log scale)", "pause")]),
-        "throughput": draw_figure(rows, "throughput and run time", BAR_LEGEND, [
-            bar_panel("Throughput (% of wall time not paused)", "throughput", 100, limit=100),
-            bar_panel("Wall time (s)", "wall_ms", 0.001),
-        ]),
-    }
-    if any(row["latency_count"] != "0" for row in rows):
-        figures["latency"] = draw_figure(rows, "requests", BOX_LEGEND, [
-            box_panel("Service time (ms, log scale)", "service"),
-            box_panel("Time since due (ms, log scale)", "latency"),
-        ])
-    return figures
+def draw_file(file: Path) -> None:
+    with file.open(encoding="utf-8-sig", errors="replace", newline="") as text:
+        # An apostrophe keeps a name from being a formula in a spreadsheet.
+        rows = [{key: value.removeprefix("'") for key, value in row.items()} for row in csv.DictReader(text)]
+    chart = CHARTS[file.stem]
+    if chart.draw is draw_against_heap and len(split(rows, "panel")) == len(split(rows, "workload")):
+        chart = bars(chart.value, chart.label, chart.floor)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        figure = draw_figure(chart, rows)
+        figure.savefig(file.with_suffix(".svg"), metadata={"Date": None})
+        figure.savefig(file.with_suffix(".pdf"), metadata={"CreationDate": None})
+        figure.savefig(file.with_suffix(".png"), dpi=min(120, 8000 / figure.get_figheight()))
 
 
-def main(files: list[str]) -> None:
-    matplotlib.rcParams.update(STYLE)
-    for file in map(Path, files):
-        for kind, figure in draw_workload(read_rows(file)).items():
-            figure.savefig(file.with_name(f"{file.stem}-{kind}.svg"), metadata={"Date": None})
-            figure.savefig(file.with_name(f"{file.stem}-{kind}.png"), dpi=110)
+def main(files: list[Path]) -> None:
+    if unknown := [str(file) for file in files if file.stem not in CHARTS]:
+        sys.exit(f"plot.py: {unknown[0]} is named for no figure; the names are {', '.join(CHARTS)}")
+    with ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), 4)) as pool:
+        list(pool.map(draw_file, sorted(files, key=lambda file: -file.stat().st_size)))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main([Path(name) for name in sys.argv[1:]])

@@ -1,3 +1,5 @@
-add_library(gclab_workloads STATIC java_program.cc process.cc workload.cc synthetic/programs.cc)
-target_link_libraries(gclab_workloads PUBLIC gclab_gc PRIVATE Boost::headers)
+add_library(gclab_workloads STATIC java_program.cc process.cc workload.cc synthetic/libgc.cc synthetic/programs.cc)
+# Static, because every shared library adds to the start-up of `gclab java`.
+find_library(LIBGC NAMES libgc.a gc REQUIRED)
+target_link_libraries(gclab_workloads PUBLIC gclab_gc PRIVATE Boost::headers ${LIBGC})
 install(DIRECTORY descriptions java DESTINATION share/gclab/workloads)

@@ -25,14 +25,6 @@ std::vector<std::string> find_jars(const Workload& workload) {
   return paths;
 }
 
-fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "gclab";
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && *home == '/') return fs::path(home) / ".cache/gclab";
-  throw gc::InputError("set HOME or XDG_CACHE_HOME, so that there is a place for compiled workloads");
-}
-
 /// Changes whenever a source or a jar does.
 size_t fingerprint(const fs::path& sources, const std::vector<std::string>& jars) {
   std::string inputs;
@@ -63,6 +55,14 @@ void compile(const fs::path& source, const std::vector<std::string>& jars, const
 }
 
 }  // namespace
+
+fs::path cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache == '/') return fs::path(cache) / "gclab";
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && *home == '/') return fs::path(home) / ".cache/gclab";
+  throw gc::InputError("set HOME or XDG_CACHE_HOME, so that there is a place for compiled workloads and minimum heaps");
+}
 
 std::vector<std::string> java_arguments(const Workload& workload, int64_t seed, const fs::path& jdk) {
   if (workload.kind == Kind::java) return workload.arguments;

@@ -71,6 +71,7 @@ ProcessResult run_process(const Command& command) {
   auto started = std::chrono::steady_clock::now();
   pid_t child = start(command);
   ProcessResult result{.timed_out = !ends_within(child, command.timeout_seconds)};
+  result.started_ms = std::chrono::duration<double, std::milli>(started.time_since_epoch()).count();
   result.wall_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - started).count();
   // What a run leaves behind in its group would disturb the next one.
   kill(child, SIGKILL);

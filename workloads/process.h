@@ -19,7 +19,8 @@ struct ProcessResult {
   static constexpr int kSignalled = 128;
 
   bool timed_out = false;
-  int status = 0;  ///< As a shell gives it: 128 + N after signal N, and 127 if the program could not be started.
+  int status = 0;         ///< As a shell gives it: 128 + N after signal N, and 127 if the program could not be started.
+  double started_ms = 0;  ///< On the system's monotonic clock.
   double wall_ms = 0;
   double cpu_ms = 0;
   size_t peak_resident_bytes = 0;

@@ -1,47 +1,14 @@
-"""Uses the gclab executable as a user does. GCLAB names it, and HOTSPOT the java that gives expected outputs."""
+"""Uses the gclab executable as a user does."""
 
-import csv
 import json
 import os
 import re
 import statistics
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-GCLAB = os.environ["GCLAB"]
-CLASSIC = ["mark-sweep", "copying", "mark-compact", "generational"]
-TREES = {"name": "trees", "base": "binary-trees", "parameters": {"lasting_depth": 15, "max_depth": 8, "nodes": 600000}}
-
-
-class Case(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory(prefix="gclab é ")
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
-    def gclab(self, *words, status=0):
-        result = subprocess.run([GCLAB, *words], cwd=self.folder, capture_output=True, encoding="utf-8")
-        self.assertEqual(result.returncode, status, result.stderr)
-        return result
-
-    def write(self, name, content):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
-
-    def text(self, name):
-        return (self.folder / name).read_text(encoding="utf-8")
-
-    def rows(self, name):
-        return list(csv.DictReader(self.text(name).splitlines()))
-
-    def compare(self, status=0, **experiment):
-        self.write("design/experiment.json", {"runs": 1, **experiment})
-        return self.gclab("compare", "design/experiment.json", "--out", "out", status=status)
-
-    def outcomes(self, *key):
-        return {"/".join(row[column] for column in key): row["outcome"] for row in self.rows("out/runs.csv")}
+from support import CLASSIC, TREES, Case
 
 
 class Arguments(Case):
@@ -68,6 +35,12 @@ class Arguments(Case):
             "compare cut.json": "--out DIR",
             "compare cut.json --out out": "cut.json:2:",
             "compare none.json --out out": "none.json",
+            "compare cut.json --out out --slurm 2 --task 1/2": "not both",
+            "run h2 --libgc": "not a synthetic workload",
+            "report --out out": "DIR|FILE... is missing",
+            "report none --out out": "none",
+            "report . --out out": "no results.json",
+            "report cut.json --out out": "cut.json is not a whole statistics file",
             "list --jsn": 'did you mean "--json"?',
         }.items():
             with self.subTest(line):
@@ -77,7 +50,7 @@ class Arguments(Case):
         self.assertFalse((self.folder / "out").exists())
 
     def test_help(self):
-        for command in ["run", "compare", "list"]:
+        for command in ["run", "compare", "report", "list"]:
             self.assertIn(f"gclab {command} ", self.gclab("--help").stdout)
             self.assertIn(f"Usage: gclab {command}", self.gclab(command, "--help").stdout)
         self.assertRegex(self.gclab("--version").stdout, r"^gclab \d+\.\d+")
@@ -139,11 +112,26 @@ class Compare(Case):
         self.assertEqual(int(summary["pause_count"]), sum(each["count"] for each in stats))
         self.assertAlmostEqual(float(repeats[0]["pause_total_ms"]), stats[0]["total_ms"], delta=0.01)
 
-        report = self.text("out/report.html")
-        self.assertEqual(report.count("<svg"), 2)
-        self.assertNotRegex(report, r"(src|href)=\"[^#]")
-        for shown in [report, result.stdout]:
+        for shown in [self.text("out/report.html"), result.stdout]:
             self.assertIn("3 out-of-memory", shown)
+
+        again = self.compare(workloads=[TREES], configs=["mark-compact"], heaps=["1.5x"], out="again")
+        self.assertNotIn("[minimum heap]", again.stderr)
+        self.assertEqual(self.rows("again/runs.csv")[0]["heap_bytes"], str(minimum * 3 // 2))
+
+    def test_a_dry_run_only_counts(self):
+        plan = self.compare("--dry-run", workloads=[TREES, "h2"], configs=["generational", "libgc"], runs=5,
+                            heaps=["2x", "3x"], sweep={"nursery": ["1m", "2m"]})
+        self.assertIn("50 runs", plan.stdout)
+        self.assertFalse((self.folder / "out").exists())
+
+    def test_libgc_and_jemalloc_are_columns(self):
+        threads = {"name": "threads", "base": "mutator", "parameters": {"threads": 3, "allocations": 200000, "live_size": "2m"}}
+        self.compare(workloads=[TREES, threads], configs=["copying", "libgc", "jemalloc"], heaps=["1m", "10m"])
+        for run in self.rows("out/runs.csv"):
+            is_limited = run["config"] != "jemalloc"
+            self.assertEqual(run["outcome"], "out-of-memory" if is_limited and run["heap"] == "1m" else "ok", run)
+            self.assertEqual(float(run["pause_total_ms"]) > 0, is_limited, run)
 
     def test_results_are_never_overwritten(self):
         self.compare(workloads=[TREES], configs=["copying"], heaps=["8m"])
@@ -183,7 +171,13 @@ class JavaWorkloads(Case):
         server = self.rows("out/summary.csv")[-1]
         self.assertEqual(server["latency_count"], "40")
         self.assertTrue(0 < float(server["service_p50_ms"]) < float(server["latency_p50_ms"]))
-        self.assertIn("Time since due", self.text("out/report.html"))
+        self.assertIn("99% of requests", self.text("out/report.html"))
+        # 40 requests at 100 a second take 0.39 s and more, after a start-up that is reported apart.
+        run = self.rows("out/runs.csv")[-1]
+        whole = json.loads(self.text(f"out/{run['folder']}/statistics.json"))
+        self.assertGreater(float(run["wall_ms"]), 390)
+        self.assertGreater(float(run["startup_ms"]), 0)
+        self.assertAlmostEqual(float(run["pause_total_ms"]) + float(run["startup_pause_ms"]), whole["summary"]["total_ms"], delta=0.01)
 
     def test_a_heap_shape_depends_on_its_seed_and_not_on_its_collector(self):
         def checksum(*options):
@@ -222,6 +216,29 @@ class CompareJava(Case):
         self.assertEqual(self.outcomes("workload"), {"works": "ok", "fills": "out-of-memory", "throws": "crash",
                                                      "exits": "crash", "varies": "wrong-output", "may vary": "ok"})
         self.assertIn('"check_output": false', result.stderr)
+
+    def test_hotspot_is_a_column_with_the_pauses_of_its_log(self):
+        self.write("design/Churn.java", """
+            public class Churn {
+                public static void main(String[] args) {
+                    Object[] kept = new Object[1000];
+                    for (int i = 0; i < 100000; i++) kept[i % 1000] = new byte[1000];
+                    System.out.println(kept.length);
+                }
+            }""")
+        javac = [Path(os.environ["HOTSPOT"]).with_name("javac"), "--release", "9", self.folder / "design/Churn.java"]
+        subprocess.run(javac, check=True)
+        jdks = {Path(os.environ["HOTSPOT"]).parents[1], *Path("/usr/lib/jvm").glob("*-[2-9][0-9]-*/")}
+        configs = [{"name": f"{jdk.name} {name}", "hotspot": [f"-XX:+Use{name}GC"], "jdk": str(jdk)}
+                   for jdk in jdks if (jdk / "bin/java").exists() for name in ["Serial", "Parallel", "G1"]]
+        self.compare(workloads=[{"name": "churn", "java": ["Churn"]}], configs=["generational", *configs], heaps=["16m"])
+        self.assertEqual(set(self.outcomes("config").values()), {"ok"})
+        for run in self.rows("out/runs.csv")[1:]:
+            log = self.text(f"out/{run['folder']}/gc.log")
+            pauses = [float(ms) for ms in re.findall(r"\[gc *\] GC.* Pause .* ([\d.]+)ms$", log, re.M)]
+            stops = [int(ns) / 1e6 for ns in re.findall(r"Total: (\d+) ns", log)]
+            self.assertEqual(int(run["pauses"]), len(pauses))
+            self.assertTrue(0 < sum(pauses) < float(run["pause_total_ms"]) <= sum(stops) + 0.01, run)
 
 
 if __name__ == "__main__":

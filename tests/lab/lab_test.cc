@@ -10,7 +10,9 @@
 #include "lab/experiment.h"
 #include "lab/files.h"
 #include "lab/minimum_heap.h"
-#include "lab/summary.h"
+#include "lab/report/figure_data.h"
+#include "lab/report/findings.h"
+#include "lab/report/tables.h"
 
 namespace lab {
 namespace {
@@ -37,15 +39,22 @@ class Lab : public testing::Test {
   /// A run of 100 ms with pauses of these lengths.
   lab::Run stored_run(const std::string& config, Outcome outcome, const std::vector<double>& pauses) {
     lab::Run run{.conditions = {"w", config, "1m", 1 << 20}, .folder = std::to_string(stored_runs_++)};
+    run.place = folder / run.folder;
     run.measured = {.outcome = outcome, .wall_ms = 100, .pause_total_ms = std::reduce(pauses.begin(), pauses.end())};
     std::vector<std::string> items;
     items.reserve(pauses.size());
     for (double pause : pauses)
       items.push_back(fmt::format(R"({{"start_ms": {}, "duration_ms": {}}})", 20 * items.size(), pause));
     fs::create_directories(folder / run.folder);
-    write_file(folder / run.folder / kStatisticsFile,
-               fmt::format(R"({{"wall_ms": 100, "allocated_bytes": 9, "pauses": [{}]}})", fmt::join(items, ",")));
+    write_file(
+        folder / run.folder / kStatisticsFile,
+        fmt::format(R"({{"format": 1, "wall_ms": 100, "allocated_bytes": 9, "pauses": [{}]}})", fmt::join(items, ",")));
     return run;
+  }
+
+  Recording log_of(const std::string& text) {
+    write_file(folder / "gc.log", text);
+    return read_recording(folder / "gc.log");
   }
 
   const fs::path folder = fs::temp_directory_path() / fmt::format("gclab-lab-test-{}", getpid());
@@ -123,28 +132,34 @@ TEST_F(Lab, IntervalsAreStudentsT) {
 }
 
 TEST_F(Lab, PausesArePooledAndFailuresStayOut) {
-  Results results{.folder = folder,
-                  .runs = {stored_run("a", Outcome::ok, {1, 2, 3}), stored_run("a", Outcome::ok, {14}),
+  Results results{.runs = {stored_run("a", Outcome::ok, {1, 2, 3}), stored_run("a", Outcome::ok, {14}),
                            stored_run("a", Outcome::wrong_output, {90}), stored_run("b", Outcome::timeout, {})}};
-  std::vector<Summary> summaries = summarise(results);
+  std::vector<Group> groups = summarise(results.runs);
+  const std::vector<Summary>& summaries = groups.at(0).summaries;
   ASSERT_EQ(summaries.size(), 2U);
   EXPECT_THAT(summaries[0].pauses, testing::FieldsAre(4, 1, 1, 2, 3, 14, 14));
   EXPECT_DOUBLE_EQ(summaries[0].throughput.mean, 0.9);
   EXPECT_EQ(summaries[0].outcomes_text(), "2 ok, 1 wrong-output");
-  EXPECT_THAT(full_table(summaries).csv(), HasSubstr("\nw,b,1048576,1m,0,0,1,0,0,,,,"));
+  EXPECT_THAT(full_table(groups).csv(), HasSubstr("\nw,b,1048576,1m,0,0,1,0,0,,,,"));
 }
 
 TEST_F(Lab, StatisticsMergeOverlappingPausesAndMustBeWhole) {
-  std::string json = R"({"summary": {"mmu": [{"value": 1}]}, "wall_ms": 50, "allocated_bytes": 7, "pauses": [
+  std::string json =
+      R"({"format": 1, "summary": {"mmu": [{"value": 1}]}, "wall_ms": 50, "allocated_bytes": 7, "pauses": [
       {"start_ms": 1, "duration_ms": 4, "phases": [{"ms": 1}]}, {"start_ms": 3, "duration_ms": 4},
-      {"start_ms": 20, "duration_ms": 2}], "provenance": {"cores": 2}})";
+      {"start_ms": 20, "duration_ms": 2}], "provenance": {"cores": "2"}})";
   write_file(folder / "s.json", json);
-  auto statistics = read_statistics(folder / "s.json");
-  ASSERT_TRUE(statistics);
-  EXPECT_THAT(statistics->pauses_ms, ElementsAre(6, 2));
-  EXPECT_EQ(statistics->provenance["cores"], "2");
+  Recording statistics = read_recording(folder / "s.json");
+  EXPECT_THAT(statistics.pause_lengths(), ElementsAre(6, 2));
+  EXPECT_EQ(statistics.provenance["cores"], "2");
+
+  statistics.begin_at(5);
+  EXPECT_THAT(statistics.pause_lengths(), ElementsAre(2, 2));
+  EXPECT_EQ(statistics.startup_pause_ms, 4);
+  EXPECT_EQ(statistics.wall_ms, 45);
+
   write_file(folder / "s.json", json.substr(0, json.size() - 1));
-  EXPECT_FALSE(read_statistics(folder / "s.json"));
+  EXPECT_THROW(read_recording(folder / "s.json"), gc::InputError);
 }
 
 TEST_F(Lab, LatencyIncludesTheWaitSinceARequestWasDue) {
@@ -157,12 +172,14 @@ TEST_F(Lab, LatencyIncludesTheWaitSinceARequestWasDue) {
 
 /// Takes each run's config and output as a letter, and gives + for each run that is still ok.
 std::string verdicts(std::string_view configs, std::string_view outputs) {
-  std::vector<Run> runs(configs.size());
+  Results results;
+  std::vector<Run>& runs = results.runs;
+  runs.resize(configs.size());
   for (size_t i = 0; i < runs.size(); i++) {
     runs[i].conditions = {"w", {configs[i]}, "1m", 0};
     runs[i].measured.output_digest = {outputs[i]};
   }
-  check_outputs(runs, "w");
+  check_outputs(results);
   std::string marks;
   for (const Run& run : runs) marks += run.measured.outcome == Outcome::ok ? '+' : '-';
   return marks;
@@ -184,6 +201,169 @@ TEST_F(Lab, TextStaysText) {
   EXPECT_THAT(table.html(), HasSubstr("<td>=SUM(1,&quot;&lt;b&gt;&quot;)</td>"));
   EXPECT_EQ(table.text(), "name           change\n=SUM(1,\"<b>\")    -1.5\né\n");
   EXPECT_EQ(slug("../a b"), ".._a_b");
+
+  Table marked;
+  marked.add({text_field("a_b", "[1]\\input{x}%\n|<i>"), number_field("ms", "1 ± 2")});
+  EXPECT_THAT(marked.latex(),
+              HasSubstr(R"({[}1]\textbackslash{}input\{x\}\% \textbar{}\textless{}i\textgreater{} & 1 $\pm$ 2 \\)"));
+  EXPECT_EQ(marked.markdown(), "| a\\_b | ms |\n|---|--:|\n| \\[1\\]\\\\input{x}% \\|\\<i\\> | 1 ± 2 |\n");
+}
+
+TEST_F(Lab, RunsReadBackWhateverTheirNamesAndWhereverTheFileIsCut) {
+  std::mt19937 random(1);
+  std::vector<lab::Run> runs(30);
+  for (lab::Run& run : runs) {
+    for (int i = 0; i < 4; i++) run.conditions.config += "a,\"'=\n\r "[random() % 8];
+    run.measured.wall_ms = random() % 1000 / 8.0;
+  }
+  const std::string text = runs_csv(runs);
+  for (size_t length : {text.size(), text.size() - 1, text.size() / 2, text.size() / 3}) {
+    write_file(folder / "runs.csv", text.substr(0, length));
+    std::vector<lab::Run> read = read_runs(folder / "runs.csv", folder);
+    EXPECT_TRUE(text.substr(0, length).starts_with(runs_csv(read)));
+    EXPECT_TRUE(read.size() == runs.size() || runs_csv(std::span(runs).first(read.size() + 1)).size() > length);
+    EXPECT_EQ(read.back().conditions, runs[read.size() - 1].conditions);
+  }
+}
+
+TEST_F(Lab, ASweepMultipliesTheConfigsThatHaveItsOptions) {
+  Experiment experiment =
+      read(R"({"workloads": ["mutator", "h2"], "configs": ["generational", "copying", "libgc", "hotspot"],
+                                   "sweep": {"nursery": ["1 MB", "4m"], "max_tenuring_threshold": [1, 15]}, "runs": 1})");
+  ASSERT_EQ(experiment.contenders.size(), 7U);
+  EXPECT_EQ(experiment.contenders[1].name, "generational nursery=1m max_tenuring_threshold=15");
+  EXPECT_THAT(experiment.contenders[2].config_json,
+              HasSubstr(R"("max_new_size":"4m","max_tenuring_threshold":1,"new_size":"4m")"));
+  EXPECT_EQ(schedule(experiment).size(), 12U);
+
+  expect_refusal(R"("configs": ["copying"], "sweep": {"nursery": ["1m"]})", "unknown option");
+  expect_refusal(R"("configs": ["generational"], "sweep": {"max_tenuring_threshold": [99]})", "0 to 15");
+  expect_refusal(R"("configs": ["generational"], "sweep": {"nursery": ["1m", "1024k"]})", "twice");
+  expect_refusal(R"("configs": ["hotspot"])", "can run none");
+  expect_refusal(R"("configs": [{"name": "h", "hotspot": [], "jdk": "."}])", "not a JDK");
+}
+
+TEST_F(Lab, DifferencesHaveWelchsInterval) {
+  // Equal variances of 2.5 in samples of five: a standard error of 1, and t is 2.306 for eight degrees of freedom.
+  Estimate low = estimate(std::vector{1.0, 2.0, 3.0, 4.0, 5.0});
+  Estimate gap = difference(estimate(std::vector{3.0, 4.0, 5.0, 6.0, 7.0}), low);
+  EXPECT_NEAR(gap.margin, 2.306, 1e-3);
+  EXPECT_FALSE(gap.is_shown());
+  // Against values that do not vary, only the four degrees of the other sample count.
+  EXPECT_NEAR(difference(estimate(std::vector{9.0, 9.0}), low).margin, low.margin, 1e-9);
+  EXPECT_FALSE(difference(estimate(std::vector{900.0}), low).is_shown());
+}
+
+/// Runs whose own files are gone.
+void add_runs(std::vector<Run>& runs, const std::string& workload, const std::string& config,
+              const std::vector<double>& walls, double paused = 1, Outcome outcome = Outcome::ok) {
+  for (double wall : walls) {
+    runs.push_back({.conditions = {workload, config, "2x", 1 << 20, "", "gclab"},
+                    .measured = {.outcome = outcome, .wall_ms = wall, .pause_total_ms = paused}});
+  }
+}
+
+TEST_F(Lab, LowerBoundOverheadIsAsInItsPaper) {
+  std::vector<lab::Run> runs;
+  add_runs(runs, "w", "a", {108.33}, 4.46);
+  add_runs(runs, "w", "b", {108.12}, 2.75);
+  add_runs(runs, "w", "c", {218.72}, 0.03);
+  add_runs(runs, "w", "compiled", {5}, 1);
+  runs.back().conditions.runtime = "hotspot";
+  std::vector<Summary> summaries = summarise(runs)[0].summaries;
+  EXPECT_NEAR(summaries[0].overhead_wall.mean, 1.043, 5e-4);
+  EXPECT_NEAR(summaries[1].overhead_wall.mean, 1.041, 5e-4);
+  EXPECT_NEAR(summaries[2].overhead_wall.mean, 2.106, 5e-4);
+  EXPECT_EQ(summaries[3].overhead_wall.mean, 1.25);
+}
+
+TEST_F(Lab, FindingsSayWhereNoDifferenceWasShownAndWhatAMeanLeavesOut) {
+  Results results;
+  for (auto [workload, scale] : {std::pair{"u", 1.0}, {"v", 4.0}}) {
+    add_runs(results.runs, workload, "a", {99 * scale, 100 * scale, 101 * scale});
+    add_runs(results.runs, workload, "b", {98 * scale, 101 * scale, 104 * scale});
+    add_runs(results.runs, workload, "c", {199 * scale, 200 * scale, 201 * scale});
+  }
+  add_runs(results.runs, "w", "a", {1, 1, 1});
+  add_runs(results.runs, "w", "b", {1, 1, 1});
+  add_runs(results.runs, "w", "c", {1}, 1, Outcome::out_of_memory);
+  std::vector<Group> groups = summarise(results.runs);
+  std::vector<Finding> findings = findings_of(results, groups, select(groups, {}, {}).panels);
+  EXPECT_EQ(findings[0].text, "24 of 25 ended well. Memory ran out for w in 1 MB (2x) (c).");
+  EXPECT_THAT(findings[1].text, testing::StartsWith("These are geometric means over u and v. They leave out w,"));
+  EXPECT_THAT(findings[1].text, HasSubstr("at 200 ± 5 ms on a"));
+  EXPECT_EQ(
+      findings[2].text,
+      "Wall time was least, at 100 ± 2 ms on a, but no difference was shown from b; it was 2.00 times that on c.");
+}
+
+TEST_F(Lab, FiguresHaveExactUtilisationAndNameWhatIsMissing) {
+  std::vector<lab::Run> runs = {stored_run("a", Outcome::ok, {}), stored_run("b", Outcome::timeout, {})};
+  write_file(runs[0].place / kStatisticsFile, R"({"format": 1, "wall_ms": 100, "pauses": [
+      {"start_ms": 10, "duration_ms": 10}, {"start_ms": 30, "duration_ms": 10}]})");
+  std::vector<Group> groups = summarise(runs);
+  auto data = figure_data(select(groups, {}, {}), {});
+  // At 17.78 ms a window holds one pause, and at 31.62 ms both; the worst longer than 17.78 ms is 30 ms.
+  for (const char* row :
+       {",a,,10,0,,\n", ",17.78279,43.76587,", ",31.62278,36.75445,", ",100,80,", ",b,,,,,1 timeout\n"}) {
+    EXPECT_THAT(data.at("mmu").csv(), HasSubstr(row));
+  }
+  EXPECT_THAT(data.at("bmu").csv(), HasSubstr(",17.78279,33.33333,"));
+  EXPECT_FALSE(data.contains("latency"));
+}
+
+testing::Matcher<double> about(double value) { return testing::DoubleNear(value, 1e-3); }
+
+TEST_F(Lab, ALogsPauseIncludesItsSafepoint) {
+  Recording log = log_of(R"([0.004s][info][gc] Using G1
+[0.005s][info][gc,init] Heap Max Capacity: 64M
+[0.100s][info][gc,start    ] GC(0) Pause Young (Normal) (G1 Evacuation Pause)
+[0.102s][info][gc,phases   ] GC(0)   Evacuate Collection Set: 1.5ms
+[0.102s][debug][gc,phases  ] GC(0)     Object Copy: 1.4ms
+[0.102s][info][gc          ] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 6M->2M(23M) 2.000ms
+[0.102s][info][gc,cpu      ] GC(0) User=0.01s Sys=0.02s Real=0.00s
+[0.102s][info][safepoint   ] Safepoint "G1CollectForAllocation", Time since last: 9 ns, Reaching safepoint: 400000 ns, At safepoint: 2100000 ns, Total: 2500000 ns
+[0.150s][info][safepoint   ] Safepoint "Cleanup", Time since last: 9 ns, Reaching safepoint: 1 ns, At safepoint: 1 ns, Total: 9000000 ns
+the program's own output
+[0.200s][info][gc          ] GC(1) Pause Remark 3M->3M(23M) 1,000ms
+[0.200s][info][safepoint   ] Total time for which application threads were stopped: 0.0012000 seconds, Stopping threads took: 0.0001 seconds
+[0.210s][info][gc          ] GC(1) Concurrent Mark Cycle 30.000ms
+)");
+  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(2.5), about(1.2)));
+  EXPECT_THAT(log.concurrent_phases, ElementsAre(testing::FieldsAre(about(180), about(210))));
+  EXPECT_EQ(log.phase_ms["Young: Evacuate Collection Set"], 1.5);
+  EXPECT_FALSE(log.phase_ms.contains("Young: Object Copy"));
+  EXPECT_EQ(log.heap_bytes, 64 << 20);
+  EXPECT_EQ(log.occupancy[1].used, 2 << 20);
+  EXPECT_THAT(log.collector_cpu_ms, about(30));
+}
+
+TEST_F(Lab, ALogMayHaveAnyClock) {
+  for (auto [first, second] : {std::pair{"[0.000s]", "[1.500s]"},
+                               {"[0ms]", "[1500ms]"},
+                               {"[1798872038000ms]", "[1798872039500ms]"},
+                               {"[7000000000ns][0ns]", "[8500000000ns][1500000000ns]"},
+                               {"\xef\xbb\xbf[2027-01-01T23:59:59.000+0000]", "[2027-01-02T01:00:00.500+0100]"}}) {
+    Recording log = log_of(fmt::format(
+        "{}[gc] Using Serial\r\n{}[gc] GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\r\n", first, second));
+    EXPECT_THAT(log.pauses, ElementsAre(testing::FieldsAre(about(1496), about(1500)))) << second;
+  }
+  for (const char* text : {"GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\n",
+                           "0.042: [GC (Allocation Failure) 1K->1K(9K), 0.004 secs]\n",
+                           "[1.0s][gc] GC(0) Pause Full 1.0ms\n[0.0s][gc] Using G1\n"}) {
+    EXPECT_THROW(log_of(text), gc::InputError) << text;
+  }
+}
+
+TEST_F(Lab, InALogOnlyStallsAndNestedPausesOverlap) {
+  Recording log = log_of(R"([0.010s][gc] GC(0) Pause Young (Allocation Failure) 9M->9M(9M) 0.600ms
+[0.010s][gc] GC(1) Pause Full (Allocation Failure) 9M->1M(9M) 0.300ms
+[0.030s][gc] GC(3) Pause Full (Allocation Failure) 9M->1M(9M) 5.000ms
+[0.030s][gc] GC(2) Pause Young (Allocation Failure) 9M->1M(9M) 7.000ms
+[0.050s][gc,phases] GC(4) Y: Pause Mark Start (Major) 1.000ms
+[0.052s][gc] Allocation Stall (main) 4.000ms
+)");
+  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(0.6), about(0.3), about(7), about(4)));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include "workloads/synthetic/fragmenter.h"
 #include "workloads/synthetic/general_mutator.h"
 #include "workloads/synthetic/lru_cache.h"
-#include "workloads/synthetic/malloc_memory.h"
+#include "workloads/synthetic/native_memory.h"
 #include "workloads/synthetic/programs.h"
 
 namespace workloads {

@@ -36,6 +36,11 @@ final class Driver {
         return new Random(Long.parseUnsignedLong(text("seed")) * 1009 + stream);
     }
 
+    /** Has experiments report all that came before as start-up. */
+    static void beginMeasuredPhase() {
+        System.err.println("gclab.measured_from_ns=".concat(Long.toString(System.nanoTime())));
+    }
+
     void check(Object value) {
         checksum.add(value);
     }

@@ -11,6 +11,7 @@ public class H2Server {
             for (int i = thread; i < driver.number("warm_up_requests"); i += threads) shops.get(thread).serve(checksum);
         });
 
+        Driver.beginMeasuredPhase();
         RequestLog log = new RequestLog(requests, driver.number("requests_per_second"));
         driver.inParallel(threads, (thread, checksum) -> {
             for (int request = thread; request < requests; request += threads) {

@@ -7,7 +7,7 @@
 #include "gc/config/option.h"
 #include "workloads/workload.h"
 
-// A synthetic program is a template over its Memory, which is CollectedMemory or MallocMemory. Both have:
+// A synthetic program is a template over its Memory, which is CollectedMemory or NativeMemory. Both have:
 //
 //   Pointer, kNull     a reference, which any allocation or poll() makes stale
 //   Root               holds a Pointer across those; roots end in the reverse order of their start

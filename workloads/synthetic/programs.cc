@@ -6,8 +6,8 @@
 #include "workloads/synthetic/collected_memory.h"
 #include "workloads/synthetic/fragmenter.h"
 #include "workloads/synthetic/general_mutator.h"
+#include "workloads/synthetic/libgc.h"
 #include "workloads/synthetic/lru_cache.h"
-#include "workloads/synthetic/malloc_memory.h"
 
 namespace workloads {
 namespace {
@@ -97,6 +97,22 @@ uint64_t run_on_malloc(const Workload& workload, int64_t seed) {
     MallocMemory memory;
     return run_program(workload, memory, random);
   });
+}
+
+uint64_t run_on_libgc(const Workload& workload, int64_t seed, size_t heap_bytes, const std::string& log_file) {
+  Libgc::start(heap_bytes, log_file);
+  try {
+    uint64_t checksum = run_threads(workload, seed, [&](size_t /*thread*/, Random random) {
+      Libgc::Thread known;
+      LibgcMemory memory;
+      return run_program(workload, memory, random);
+    });
+    Libgc::finish();
+    return checksum;
+  } catch (const std::bad_alloc&) {
+    Libgc::finish();
+    throw;
+  }
 }
 
 }  // namespace workloads

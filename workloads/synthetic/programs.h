@@ -26,4 +26,7 @@ SyntheticResult run_collected(const Workload& workload, int64_t seed, const gc::
 /// Runs the same code on malloc, freeing each object as it dies. Returns the checksum.
 uint64_t run_on_malloc(const Workload& workload, int64_t seed);
 
+/// Runs the same code on Boehm's collector, once in a process: see libgc.h. Throws std::bad_alloc and InputError.
+uint64_t run_on_libgc(const Workload& workload, int64_t seed, size_t heap_bytes, const std::string& log_file);
+
 }  // namespace workloads

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "workloads/workload.h"
+
+namespace lab {
+
+/// One of the things that an experiment compares.
+struct Contender {
+  enum class Kind : uint8_t { gclab, hotspot, libgc, jemalloc };
+
+  std::string name;
+  Kind kind = Kind::gclab;
+  std::string collector{};
+  std::string config_json{};         ///< For gclab.
+  std::string setting{};             ///< The options that a sweep set, as "max_pause_ms=5".
+  std::vector<std::string> flags{};  ///< For HotSpot.
+  std::filesystem::path jdk{};       ///< For HotSpot; empty for the JDK that gclab itself uses.
+
+  /// HotSpot runs only Java, and libgc and jemalloc only synthetic workloads.
+  bool can_run(const workloads::Workload& workload) const;
+};
+
+/// Reads an item of "configs". Paths are relative to `folder`. Throws InputError.
+Contender read_contender(const gc::JsonValue& json, const std::filesystem::path& folder);
+
+Contender preset_contender(const std::string& name);
+
+/// Replaces each contender by one for every combination of values of those swept options that it has.
+/// Throws InputError.
+std::vector<Contender> apply_sweep(std::vector<Contender> contenders, const gc::JsonValue& sweep);
+
+/// As "17.0.15", or empty if the folder is no JDK.
+std::string jdk_version(const std::filesystem::path& jdk);
+
+}  // namespace lab

@@ -1,0 +1,48 @@
+#include "lab/report/timeline_data.h"
+
+#include <algorithm>
+
+namespace lab {
+namespace {
+
+constexpr double kSlices = 300;
+
+/// Calls `use` with each stretch of items that start within a slice's length of the first.
+template <class Item>
+void for_each_slice(std::span<const Item> items, double Item::* time, double run_ms, auto use) {
+  for (auto first = items.begin(); first != items.end();) {
+    auto end = std::find_if(first + 1, items.end(),
+                            [&](const Item& item) { return item.*time > (*first).*time + run_ms / kSlices; });
+    use(std::span(first, end));
+    first = end;
+  }
+}
+
+void add_intervals(std::vector<TimelinePoint>& points, const char* what, const std::vector<gc::Interval>& intervals,
+                   double run_ms) {
+  gc::PauseTimeline merged(intervals, run_ms);
+  for_each_slice(merged.pauses(), &gc::Interval::start, run_ms, [&](auto slice) {
+    double length = 0;
+    for (gc::Interval interval : slice) length += interval.end - interval.start;
+    points.push_back({what, slice[0].start, slice[0].start + length});
+  });
+}
+
+}  // namespace
+
+std::vector<TimelinePoint> timeline_points(const Recording& recording) {
+  using Occupancy = Recording::Occupancy;
+  std::vector<TimelinePoint> points;
+  for_each_slice(std::span(recording.occupancy), &Occupancy::time, recording.wall_ms, [&](auto slice) {
+    auto [least, greatest] = std::ranges::minmax_element(slice, {}, &Occupancy::used);
+    for (auto point : {std::min(least, greatest), std::max(least, greatest)}) {
+      points.push_back({.what = "used", .start = point->time, .used = point->used});
+      if (least == greatest) break;
+    }
+  });
+  add_intervals(points, "pause", recording.pauses, recording.wall_ms);
+  add_intervals(points, "concurrent", recording.concurrent_phases, recording.wall_ms);
+  return points;
+}
+
+}  // namespace lab
