@@ -3,4 +3,5 @@ add_library(gclab_lab STATIC ${sources})
 find_path(RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(gclab_lab SYSTEM PRIVATE ${RAPIDJSON})
 target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py DESTINATION share/gclab/scripts)
+install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_SOURCE_DIR}/scripts/charts.py
+        DESTINATION share/gclab/scripts)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lab/report/timeline_data.h"
 
@@ -121,11 +122,7 @@ class FigureData {
     add_utilisation("bmu", details.windows, details.bmu);
     add_phases(details.phase_ms);
     add_occupancy(details.first_run);
-    for (const auto& [age, cohort] : details.cohorts) {
-      add("lifetimes",
-          {value_field("age_kb", age / 1024.0), value_field("alive_percent", 100.0 * cohort.live_bytes / cohort.bytes),
-           value_field("bytes_seen", cohort.bytes)});
-    }
+    add_lifetimes(details.cohorts);
   }
 
   void add_change(const Change& change) {
@@ -202,6 +199,18 @@ class FigureData {
     };
     if (total == 0) return add("phases", fields("", kNotMeasured), false, no_pauses());
     for (const auto& [name, ms] : phase_ms) add("phases", fields(name, ms));
+  }
+
+  /// An age that under half of the collections met is left out: that is mostly the first, which sees start-up's data.
+  void add_lifetimes(const std::map<size_t, gc::Cohort>& cohorts) {
+    size_t younger = 0;
+    for (const auto& [age, cohort] : cohorts) {
+      double collections = static_cast<double>(cohort.bytes) / (age - std::exchange(younger, age));
+      if (!(2 * collections > static_cast<double>(cohorts.begin()->second.bytes) / cohorts.begin()->first)) return;
+      add("lifetimes",
+          {value_field("age_kb", age / 1024.0), value_field("alive_percent", 100.0 * cohort.live_bytes / cohort.bytes),
+           value_field("collections", collections)});
+    }
   }
 
   void add_occupancy(const std::vector<TimelinePoint>& points) {

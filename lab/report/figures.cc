@@ -73,7 +73,7 @@ Plotter::Plotter() {
 
 std::vector<Figure> Plotter::draw(const std::map<std::string, Table>& data, const fs::path& folder) const {
   fs::create_directories(folder);
-  workloads::Command plot{.words = {python_, gc::data_directory() / "scripts/plot.py"},
+  workloads::Command plot{.words = {python_, "-B", gc::data_directory() / "scripts/plot.py"},
                           .errors = folder / "errors.txt",
                           .timeout_seconds = 3600};
   std::vector<Figure> figures;

@@ -126,7 +126,8 @@ class Compare(Case):
         self.assertFalse((self.folder / "out").exists())
 
     def test_libgc_and_jemalloc_are_columns(self):
-        threads = {"name": "threads", "base": "mutator", "parameters": {"threads": 3, "allocations": 200000, "live_size": "2m"}}
+        threads = {"name": "threads", "base": "mutator",
+                   "parameters": {"threads": 3, "allocations": 200000, "live_size": "2m"}}
         self.compare(workloads=[TREES, threads], configs=["copying", "libgc", "jemalloc"], heaps=["1m", "10m"])
         for run in self.rows("out/runs.csv"):
             is_limited = run["config"] != "jemalloc"
@@ -177,7 +178,8 @@ class JavaWorkloads(Case):
         whole = json.loads(self.text(f"out/{run['folder']}/statistics.json"))
         self.assertGreater(float(run["wall_ms"]), 390)
         self.assertGreater(float(run["startup_ms"]), 0)
-        self.assertAlmostEqual(float(run["pause_total_ms"]) + float(run["startup_pause_ms"]), whole["summary"]["total_ms"], delta=0.01)
+        self.assertAlmostEqual(float(run["pause_total_ms"]) + float(run["startup_pause_ms"]),
+                               whole["summary"]["total_ms"], delta=0.01)
 
     def test_a_heap_shape_depends_on_its_seed_and_not_on_its_collector(self):
         def checksum(*options):
@@ -231,7 +233,8 @@ class CompareJava(Case):
         jdks = {Path(os.environ["HOTSPOT"]).parents[1], *Path("/usr/lib/jvm").glob("*-[2-9][0-9]-*/")}
         configs = [{"name": f"{jdk.name} {name}", "hotspot": [f"-XX:+Use{name}GC"], "jdk": str(jdk)}
                    for jdk in jdks if (jdk / "bin/java").exists() for name in ["Serial", "Parallel", "G1"]]
-        self.compare(workloads=[{"name": "churn", "java": ["Churn"]}], configs=["generational", *configs], heaps=["16m"])
+        self.compare(workloads=[{"name": "churn", "java": ["Churn"]}], heaps=["16m"],
+                     configs=["generational", *configs])
         self.assertEqual(set(self.outcomes("config").values()), {"ok"})
         for run in self.rows("out/runs.csv")[1:]:
             log = self.text(f"out/{run['folder']}/gc.log")

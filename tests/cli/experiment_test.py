@@ -38,8 +38,13 @@ class Resume(Experiments):
         self.write("design/experiment.json", DESIGN)
         kept = []
         for how in [signal.SIGINT, signal.SIGKILL]:
-            with subprocess.Popen(COMMAND, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                                  preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+            with subprocess.Popen(
+                COMMAND,
+                cwd=self.folder,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as process:
                 for _ in range(3):
                     process.stderr.readline()
                 process.send_signal(how)
@@ -52,7 +57,7 @@ class Resume(Experiments):
     def test_after_a_row_was_cut_off(self):
         self.compare(**DESIGN)
         whole = self.text("out/runs.csv")
-        self.write("out/runs.csv", whole[:len(whole) // 2])
+        self.write("out/runs.csv", whole[: len(whole) // 2])
         self.assertNotIn("/18] ", self.compare(**DESIGN).stderr)
         self.assertEqual(self.text("out/runs.csv"), whole)
 
@@ -60,7 +65,9 @@ class Resume(Experiments):
         self.write("design/experiment.json", DESIGN)
         (self.folder / "out").mkdir()
         script = 'mount -t tmpfs -o size=256k none out || exit 77; "$@"; status=$?; cp -r out saved; exit $status'
-        full = subprocess.run(["unshare", "-rm", "sh", "-c", script, "sh", *COMMAND], cwd=self.folder, capture_output=True)
+        full = subprocess.run(
+            ["unshare", "-rm", "sh", "-c", script, "sh", *COMMAND], cwd=self.folder, capture_output=True
+        )
         if not (self.folder / "saved").exists():
             self.skipTest("a small disk needs a user namespace")
         self.assertEqual(full.returncode, 2)
@@ -83,7 +90,9 @@ class Resume(Experiments):
         self.write("design/experiment.json", design)
         with open(other, "ab") as file:
             file.write(b"\0")
-        self.assertIn(b"different build", subprocess.run([other, *COMMAND[1:]], cwd=self.folder, capture_output=True).stderr)
+        self.assertIn(
+            b"different build", subprocess.run([other, *COMMAND[1:]], cwd=self.folder, capture_output=True).stderr
+        )
 
         self.write("design/mine.json", {"collector": "mark-sweep"})
         self.assertIn("different experiment", self.compare(**design, status=2).stderr)
@@ -93,8 +102,10 @@ class Resume(Experiments):
 class JobArray(Experiments):
     def submit(self, script, tasks):
         """Runs the tasks at once, as a cluster would."""
-        processes = [subprocess.Popen(["sh", script], cwd=self.folder, env={**os.environ, "SLURM_ARRAY_TASK_ID": str(task + 1)})
-                     for task in range(tasks)]
+        processes = [
+            subprocess.Popen(["sh", script], cwd=self.folder, env={**os.environ, "SLURM_ARRAY_TASK_ID": str(task + 1)})
+            for task in range(tasks)
+        ]
         self.assertEqual([process.wait() for process in processes], [0] * tasks)
 
     def test_tasks_merge_to_the_same_results(self):
@@ -110,12 +121,39 @@ class JobArray(Experiments):
 class Report(Case):
     def test_a_browser_shows_every_figure_offline(self):
         configs = [{"name": AWKWARD, "collector": "generational"}, "mark-compact", "mark-sweep", "epsilon"]
-        self.compare(workloads=[TREES], configs=configs, heaps=["6m", "8m"], runs=2, sweep={"nursery": ["512k", "1m"]},
-                     description=AWKWARD, figures=True)
+        self.compare(
+            workloads=[TREES],
+            configs=configs,
+            heaps=["6m", "8m"],
+            runs=2,
+            sweep={"nursery": ["512k", "1m"]},
+            description=AWKWARD,
+            figures=True,
+        )
         figures = {file.stem for file in (self.folder / "out/figures").iterdir()}
-        self.assertEqual(figures, {"pauses", "pause-percentiles", "throughput", "wall-time", "cpu-time", "collector-cost",
-                                   "sweep-wall", "sweep-pause", "trade-off", "overhead-wall", "overhead-cpu", "mmu", "bmu",
-                                   "occupancy", "phases", "lifetimes", "fragmentation", "memory"})
+        self.assertEqual(
+            figures,
+            {
+                "pauses",
+                "pause-percentiles",
+                "throughput",
+                "wall-time",
+                "cpu-time",
+                "collector-cost",
+                "sweep-wall",
+                "sweep-pause",
+                "trade-off",
+                "overhead-wall",
+                "overhead-cpu",
+                "mmu",
+                "bmu",
+                "occupancy",
+                "phases",
+                "lifetimes",
+                "fragmentation",
+                "memory",
+            },
+        )
         for name in figures:
             for ending, start in {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG", "csv": b"panel,"}.items():
                 self.assertTrue((self.folder / f"out/figures/{name}.{ending}").read_bytes().startswith(start))
@@ -124,20 +162,46 @@ class Report(Case):
             self.assertTrue((self.folder / "out" / link).is_file(), link)
 
         # A copy alone in a folder, with a script that tells what the browser laid out.
-        self.write("alone/page.html", report + """<script>onload = () => document.body.textContent = JSON.stringify({
+        self.write(
+            "alone/page.html",
+            report
+            + """<script>onload = () => document.body.textContent = JSON.stringify({
             title: document.title, first: document.querySelector("h2").textContent, scripts: document.scripts.length,
             requests: performance.getEntriesByType("resource").length,
             overflows: document.documentElement.scrollWidth > innerWidth,
             figures: [...document.querySelectorAll("svg")].filter(svg => svg.getBBox().height > 50 &&
-                svg.textContent.includes("mark-compact") + svg.textContent.includes("512k")).length})</script>""")
-        browser = [os.environ.get("CHROMIUM", "chromium"), "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                   "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                   f"--user-data-dir={self.folder / 'profile'}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-        page = subprocess.run([*browser, "--dump-dom", (self.folder / "alone/page.html").as_uri()], check=True,
-                              capture_output=True, encoding="utf-8", timeout=300).stdout
-        self.assertEqual(json.loads(html.unescape(re.search(r"<body>(.*)</body>", page, re.S)[1])),
-                         {"title": AWKWARD, "first": "Findings", "scripts": 1, "requests": 0, "overflows": False,
-                          "figures": len(figures)})
+                svg.textContent.includes("mark-compact") + svg.textContent.includes("512k")).length})</script>""",
+        )
+        browser = [
+            os.environ.get("CHROMIUM", "chromium"),
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            f"--user-data-dir={self.folder / 'profile'}",
+            *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        ]
+        page = subprocess.run(
+            [*browser, "--dump-dom", (self.folder / "alone/page.html").as_uri()],
+            check=True,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        ).stdout
+        self.assertEqual(
+            json.loads(html.unescape(re.search(r"<body>(.*)</body>", page, re.S)[1])),
+            {
+                "title": AWKWARD,
+                "first": "Findings",
+                "scripts": 1,
+                "requests": 0,
+                "overflows": False,
+                "figures": len(figures),
+            },
+        )
 
     def test_earlier_results_give_the_same_report_and_can_be_set_side_by_side(self):
         design = {"workloads": [TREES], "heaps": ["8m"], "runs": 3}
@@ -152,10 +216,15 @@ class Report(Case):
         shutil.copytree(self.folder / "before", self.folder / "after")
         for folder, walls in {"before": ["99", "100", "101"], "after": ["79", "80", "81"]}.items():
             rows = [{**row, "wall_ms": wall} for row, wall in zip(self.rows(f"{folder}/runs.csv"), walls)]
-            self.write(f"{folder}/runs.csv", "".join(",".join(line) + "\n" for line in [rows[0], *map(dict.values, rows)]))
+            self.write(
+                f"{folder}/runs.csv", "".join(",".join(line) + "\n" for line in [rows[0], *map(dict.values, rows)])
+            )
         self.gclab("report", "before", "after", "--out", "change")
-        self.assertIn("**mine, from before to after.** The wall time fell 20.0% for trees in 8 MB. "
-                      "No difference was shown in CPU time.", self.text("change/findings.md"))
+        self.assertIn(
+            "**mine, from before to after.** The wall time fell 20.0% for trees in 8 MB. "
+            "No difference was shown in CPU time.",
+            self.text("change/findings.md"),
+        )
         self.assertEqual(self.rows("change/figures/change-wall.csv")[0]["change_percent"], "-20")
         self.assertIn("not overwritten", self.gclab("report", "before", "--out", "after", status=2).stderr)
 
@@ -166,18 +235,40 @@ class Report(Case):
         statistics, log = self.rows("out/runs.csv")
         for column in ["heap_bytes", "pauses", "collector"]:
             self.assertEqual(log[column], statistics[column])
-        self.assertAlmostEqual(float(log["pause_total_ms"]), float(statistics["pause_total_ms"]), delta=0.001 * int(log["pauses"]))
+        self.assertAlmostEqual(
+            float(log["pause_total_ms"]), float(statistics["pause_total_ms"]), delta=0.001 * int(log["pauses"])
+        )
 
     def test_lifetimes_are_those_of_the_workload(self):
         # Items of 104 bytes die at a constant rate, with a mean life of 2,520 items: 256 KB.
-        self.gclab("run", "mutator", "--config", "mark-compact", "--heap", "4m", "--stats", "s.json",
-                   *[f"--set={each}" for each in ["allocations=1000000", "min_size=64", "max_size=64", "live_size=1k",
-                                                  "survival_percent=0", "short_lifetime=2520"]])
+        self.gclab(
+            "run",
+            "mutator",
+            "--config",
+            "mark-compact",
+            "--heap",
+            "4m",
+            "--stats",
+            "s.json",
+            *[
+                f"--set={each}"
+                for each in [
+                    "allocations=1000000",
+                    "min_size=64",
+                    "max_size=64",
+                    "live_size=1k",
+                    "survival_percent=0",
+                    "short_lifetime=2520",
+                ]
+            ],
+        )
         statistics = json.loads(self.text("s.json"))
         alive = {each["age_bytes"] >> 10: each["live_bytes"] / each["bytes"] for each in statistics["lifetimes"]}
         for age, expected in {32: 0.911, 256: 0.477, 512: 0.233, 2048: 0.004}.items():
             self.assertAlmostEqual(alive[age], expected, delta=0.02)
-        self.assertLessEqual(sum(phase["total_ms"] for phase in statistics["pause_phases"]), statistics["summary"]["total_ms"])
+        self.assertLessEqual(
+            sum(phase["total_ms"] for phase in statistics["pause_phases"]), statistics["summary"]["total_ms"]
+        )
 
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ import subprocess
 import time
 import unittest
 
-from support import GCLAB, TREES, Case
+from support import CLASSIC, GCLAB, TREES, Case
 
-COLLECTORS = ["mark-sweep", "copying", "mark-compact", "generational", "parallel", "cms", "tri-color", "g1", "ref-count", "immix"]
+COLLECTORS = [*CLASSIC, "parallel", "cms", "tri-color", "g1", "ref-count", "immix"]
 PAUSE = """\
 [{start:.3f}s][info][gc,start    ] GC({id}) Pause Young (Allocation Failure)
 [{end:.3f}s][info][gc,heap     ] GC({id}) DefNew: 6656K(7424K)->768K(7424K) Eden: 6656K(6656K)->0K(6656K)
@@ -33,7 +33,9 @@ def resident_kb(process):
 class Scale(Case):
     def measure(self, source):
         start, before, peak_kb = time.monotonic(), os.times(), 0
-        with subprocess.Popen([GCLAB, "report", source, "--out", "report"], cwd=self.folder, stdout=subprocess.DEVNULL) as report:
+        with subprocess.Popen(
+            [GCLAB, "report", source, "--out", "report"], cwd=self.folder, stdout=subprocess.DEVNULL
+        ) as report:
             while report.poll() is None:
                 peak_kb = max(peak_kb, resident_kb(report.pid))
                 time.sleep(0.02)
@@ -45,8 +47,12 @@ class Scale(Case):
 
     def test_10000_runs(self):
         """20 workloads, 10 configs, 10 heaps and 5 repeats, with about 100 pauses each."""
-        self.compare(workloads=[{**TREES, "parameters": {**TREES["parameters"], "nodes": 6000000}}], configs=["mark-compact"], heaps=["3m"])
-        model, = self.rows("out/runs.csv")
+        self.compare(
+            workloads=[{**TREES, "parameters": {**TREES["parameters"], "nodes": 6000000}}],
+            configs=["mark-compact"],
+            heaps=["3m"],
+        )
+        (model,) = self.rows("out/runs.csv")
         self.assertGreater(len(json.loads(self.text(f"out/{model['folder']}/statistics.json"))["pauses"]), 80)
         generator = random.Random(1)
         with open(self.folder / "out/runs.csv", "w", newline="") as file:
@@ -54,9 +60,19 @@ class Scale(Case):
             table.writeheader()
             for i in range(10000):
                 collector, heap = COLLECTORS[i // 5 % 10], 2 + i // 50 % 10
-                table.writerow({**model, "workload": f"workload {i // 500}", "config": collector, "collector": collector,
-                                "heap": f"{heap}x", "heap_bytes": heap << 21, "run": i % 5 + 1, "folder": f"runs/{i}",
-                                "wall_ms": float(model["wall_ms"]) * generator.uniform(1, 1.2)})
+                table.writerow(
+                    {
+                        **model,
+                        "workload": f"workload {i // 500}",
+                        "config": collector,
+                        "collector": collector,
+                        "heap": f"{heap}x",
+                        "heap_bytes": heap << 21,
+                        "run": i % 5 + 1,
+                        "folder": f"runs/{i}",
+                        "wall_ms": float(model["wall_ms"]) * generator.uniform(1, 1.2),
+                    }
+                )
                 shutil.copytree(self.folder / "out" / model["folder"], self.folder / f"out/runs/{i}")
         self.measure("out")
         self.assertEqual(len(self.rows("report/summary.csv")), 2000)

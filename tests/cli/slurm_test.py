@@ -35,7 +35,8 @@ class OnSlurm(experiment_test.JobArray):
         super().setUp()
         state = Path(self.enterContext(tempfile.TemporaryDirectory()))
         controller, node = free_ports(2)
-        (state / "slurm.conf").write_text(f"""
+        (state / "slurm.conf").write_text(
+            f"""
             ClusterName=gclab
             SlurmctldHost=localhost(127.0.0.1)
             SlurmctldPort={controller}
@@ -57,17 +58,24 @@ class OnSlurm(experiment_test.JobArray):
             SlurmdPidFile={state}/slurmd.pid
             NodeName=localhost NodeAddr=127.0.0.1 CPUs=1
             PartitionName=all Nodes=localhost Default=YES
-            """)
+            """
+        )
         self.environment = {**os.environ, "SLURM_CONF": str(state / "slurm.conf")}
         subprocess.run(["/usr/sbin/mungekey", f"--keyfile={state}/munge.key"], check=True)
         state.chmod(0o755)
-        files = [f"--{name}={state}/munge.{name.removesuffix('-file')}" for name in ["socket", "key-file", "pid-file", "seed-file"]]
+        files = [
+            f"--{name}={state}/munge.{name.removesuffix('-file')}"
+            for name in ["socket", "key-file", "pid-file", "seed-file"]
+        ]
         self.start("/usr/sbin/munged", "--foreground", *files)
         wait_until((state / "munge.socket").exists)
         # Each daemon listens at the address of its host's name. In a namespace of their own, that name is localhost.
         for daemon in ["slurmctld", "slurmd"]:
             self.start("unshare", "--uts", "sh", "-c", f"hostname localhost && exec /usr/sbin/{daemon} -D")
-        wait_until(lambda: subprocess.run(["sinfo", "-h", "-o", "%T"], env=self.environment, capture_output=True).stdout == b"idle\n")
+        wait_until(
+            lambda: subprocess.run(["sinfo", "-h", "-o", "%T"], env=self.environment, capture_output=True).stdout
+            == b"idle\n"
+        )
         listening = subprocess.check_output(["ss", "-Hltn", f"sport = {controller} or sport = {node}"], text=True)
         self.assertEqual([line.split()[3].rpartition(":")[0] for line in listening.splitlines()], ["127.0.0.1"] * 2)
 

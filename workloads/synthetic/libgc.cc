@@ -80,6 +80,7 @@ void Libgc::start(size_t heap_bytes, const std::string& log_file) {
     GC_set_max_heap_size(heap_bytes);
     if (heap_bytes > GC_get_heap_size()) GC_expand_hp(heap_bytes - GC_get_heap_size());
     // Like gclab's collectors, it is to use all of a fixed heap before it collects, and to collect before it gives up.
+    GC_set_dont_expand(1);
     GC_set_disable_automatic_collection(1);
     GC_set_max_retries(2);
   }
