@@ -168,15 +168,17 @@ size_t BlockSpace::survey(Range memory, Block& block) const {
   block = {.live_bytes = static_cast<uint16_t>(live_bytes),
            .had_large_object = block.had_large_object && live_bytes != 0};
   if (live_bytes == 0) return 0;
-  size_t used_bytes = memory.size();
-  for (Range rest = memory; live_bytes < memory.size() && !rest.empty();) {
-    Range hole = next_hole(rest);
-    block.holes += hole.empty() ? 0 : 1;
-    used_bytes -= hole.size();
-    rest.begin = hole.end;
+  std::span<const uint16_t> lines(&line_mark(memory.begin), memory.size() / kLineBytes);
+  // With no branch, the compiler takes many lines at a time.
+  uint16_t used_lines = lines[0] != 0 ? 1 : 0;
+  uint16_t holes = 1 - used_lines;
+  for (size_t i = 1; i < lines.size(); i++) {
+    used_lines += lines[i] != 0 ? 1 : 0;
+    holes += (lines[i] == 0) > (lines[i - 1] == 0) ? 1 : 0;
   }
-  block.state = block.holes != 0 ? State::recyclable : State::unavailable;
-  return used_bytes;
+  block.holes = holes;
+  block.state = holes != 0 ? State::recyclable : State::unavailable;
+  return used_lines * kLineBytes;
 }
 
 void BlockSpace::sweep() {

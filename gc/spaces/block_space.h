@@ -84,9 +84,10 @@ class BlockSpace {
 
   Block& block_at(Address address) const { return block_table_.as<Block>()[(address - range_.begin) >> block_shift_]; }
   Range block_from(Address begin) const { return {begin, begin + block_bytes()}; }
-  bool is_line_marked(Address address) const {
-    return reinterpret_cast<const uint16_t*>(marks_.by_block())[reinterpret_cast<uintptr_t>(address) / kLineBytes] != 0;
+  const uint16_t& line_mark(Address address) const {
+    return reinterpret_cast<const uint16_t*>(marks_.by_block())[reinterpret_cast<uintptr_t>(address) / kLineBytes];
   }
+  bool is_line_marked(Address address) const { return line_mark(address) != 0; }
 
   HeapContext& heap_;
   unsigned block_shift_;

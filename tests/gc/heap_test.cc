@@ -31,6 +31,8 @@ class EveryCollector : public ::testing::TestWithParam<std::string> {
     more.insert(more.end(), {"-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"});
     return flags(more);
   }
+  /// Whether it tries another kind of pause before a full one.
+  static bool has_cheaper_pause(Heap& heap) { return has_generations(heap) || GetParam() == "ref-count"; }
 };
 
 INSTANTIATE_TEST_SUITE_P(Collectors, EveryCollector, ::testing::ValuesIn(collecting_configs()), config_test_name);
@@ -217,7 +219,7 @@ TEST_P(EveryCollector, StressCollectsAtEveryNthAllocation) {
   p.grow_list(0, 405);
   EXPECT_EQ(p.thread.try_allocate(p.node, kNodeBytes), Ref::null);
   EXPECT_EQ(p.pauses().size(), 40);
-  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), has_generations(p.host.heap) ? 4 : 40);
+  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), has_cheaper_pause(p.host.heap) ? 4 : 40);
   EXPECT_EQ(p.thread.allocated_bytes(), 405 * kNodeBytes);
 }
 
@@ -259,7 +261,7 @@ TEST_P(EveryCollector, VerifierFindsBadObjects) {
   Ref inside = ref_at(address_of(p.roots[0]) + 24);
   set_header(inside, Header::of_new(p.node));
   p.roots[1] = inside;
-  EXPECT_THAT(p.host.heap.verify(p.thread), HasSubstr(GetParam() == "mark-sweep" ? "not at the start" : "overlaps"));
+  EXPECT_THAT(p.host.heap.verify(p.thread), HasSubstr(has_cells(GetParam()) ? "not at the start" : "overlaps"));
   p.roots[1] = Ref::null;
   field<uint32_t>(p.roots[0], kArrayLengthOffset) = 1 << 30;
   EXPECT_THAT(p.host.heap.verify(p.thread), HasSubstr("runs past the end"));
@@ -300,7 +302,7 @@ TEST_P(EveryCollector, PausesCoverAllTheTimeThatMutatorsAreStopped) {
   std::chrono::duration<double, std::milli> stall = SlowHost::Clock::now() - start;
 
   const std::vector<Pause>& pauses = recorder->pauses;
-  ASSERT_EQ(pauses.size(), has_generations(host.heap) ? 2 : 1);
+  ASSERT_EQ(pauses.size(), has_cheaper_pause(host.heap) ? 2 : 1);
   double logged_ms = 0;
   for (const Pause& pause : pauses) logged_ms += pause.duration_ms;
   EXPECT_GE(logged_ms, host.stopped_ms);

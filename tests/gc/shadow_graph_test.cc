@@ -202,7 +202,7 @@ class ShadowGraph : public ::testing::TestWithParam<std::string> {
       // All garbage is gone. Only a free-list space rounds sizes up.
       size_t used = host.heap.usage().used;
       EXPECT_GE(used, program.live_bytes());
-      EXPECT_LE(used, program.live_bytes() + (GetParam() == "mark-sweep" ? program.live_bytes() / 8 : 0));
+      EXPECT_LE(used, program.live_bytes() + (has_cells(GetParam()) ? program.live_bytes() / 8 : 0));
       failed_allocations += program.failed_allocations();
     }
     return failed_allocations;

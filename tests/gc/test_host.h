@@ -81,8 +81,11 @@ struct PauseRecorder : Listener {
 };
 
 inline std::vector<std::string> collecting_configs() {
-  return {"mark-sweep", "copying", "mark-compact", "generational", "parallel"};
+  return {"mark-sweep", "copying", "mark-compact", "generational", "parallel", "ref-count", "immix"};
 }
+
+/// Whether its objects are in the cells of size classes.
+inline bool has_cells(const std::string& config) { return config == "mark-sweep" || config == "ref-count"; }
 
 inline bool has_generations(Heap& heap) { return heap.pools().front().role == PoolRole::eden; }
 
