@@ -5,13 +5,43 @@
 #include <utility>
 
 #include "gc/object/slots.h"
+#include "gc/tracing/concurrent_marker.h"
 
 namespace gc {
 
-Verifier::Verifier(HeapContext& heap, const Collector& collector)
+Verifier::Verifier(HeapContext& heap, Collector& collector)
     : heap_(heap), collector_(collector), starts_(heap.range(), table_bytes_), words_(heap.range(), table_bytes_) {}
 
+void Verifier::walk(bool through_referents, auto follow) {
+  // Breadth first, for short paths.
+  for (uint32_t index = 0; index < steps_.size() && fault_.empty(); index++) {
+    Ref object = steps_[index].object;
+    Type& type = heap_.types.of(object);
+    bool skips_referent = !through_referents && (type.extras & Type::kReferent) != 0;
+    for_each_slot(object, type, [&](Ref& slot) {
+      if (slot == Ref::null || (skips_referent && &slot == &referent_slot(object, type))) return;
+      follow(Step{slot, index, static_cast<size_t>(reinterpret_cast<Address>(&slot) - address_of(object))}, slot);
+    });
+  }
+}
+
 std::string Verifier::find_fault() {
+  reach_from_roots();
+  forget_steps();
+  const ConcurrentMarker* marker = collector_.active_marker();
+  if (marker != nullptr && fault_.empty()) check_marking(*marker);
+  return std::exchange(fault_, "");
+}
+
+size_t Verifier::reachable_bytes() {
+  reach_from_roots();
+  size_t bytes = 0;
+  for (Step step : steps_) bytes += heap_.types.size_of(step.object);
+  forget_steps();
+  return bytes;
+}
+
+void Verifier::reach_from_roots() {
   auto roots_of_kind = [this](uint32_t kind) {
     return EachSlot([this, kind, number = size_t{0}](Ref& slot) mutable { reach({slot, kind, number++}); });
   };
@@ -21,25 +51,53 @@ std::string Verifier::find_fault() {
   heap_.host.visit_roots(roots);
   heap_.host.visit_weak_roots(weak_roots);
   heap_.types.visit_owners(owners);
+  walk(true, [&](Step step, Ref& slot) {
+    reach(step);
+    if (const char* problem = collector_.check_slot(slot)) fail(step, problem);
+  });
+}
 
-  // Breadth first, for short paths.
-  for (uint32_t index = 0; index < steps_.size() && fault_.empty(); index++) {
-    Ref object = steps_[index].object;
-    for_each_slot(object, heap_.types.of(object), [&](Ref& slot) {
-      if (slot == Ref::null) return;
-      Step step{slot, index, static_cast<size_t>(reinterpret_cast<Address>(&slot) - address_of(object))};
-      reach(step);
-      if (const char* problem = collector_.check_slot(slot)) fail(step, problem);
-    });
+/// This is the weak tri-colour invariant: a white object that the program can reach, a grey one reaches too, by way
+/// of white ones. The strong invariant of incremental update, no edge from black to white, is a case of it.
+void Verifier::check_marking(const ConcurrentMarker& marker) {
+  MarkBits will_be_marked(words_);
+  std::vector<Ref> covered;
+  auto cover = [&](Ref object) {
+    if (!heap_.range().contains(object) || !marker.is_white(object) || will_be_marked.is_marked(object)) return;
+    will_be_marked.mark(object);
+    covered.push_back(object);
+  };
+  EachSlot grey(cover);
+  marker.visit_grey(grey);
+  collector_.visit_unscanned(grey);
+  for (size_t scanned = 0; scanned < covered.size();) {
+    Ref object = covered[scanned++];
+    for_each_slot(object, heap_.types.of(object), cover);
+    cover(heap_.types.of(object).owner);
   }
 
+  auto require_covered = [&](Step step) {
+    if (step.object == Ref::null || MarkBits(starts_).is_marked(step.object)) return;
+    if (marker.is_white(step.object) && !will_be_marked.is_marked(step.object)) {
+      fail(step, "is white, and marking will miss it: no grey object leads to it, and no barrier has covered it");
+    }
+    MarkBits(starts_).mark(step.object);
+    steps_.push_back(step);
+  };
+  EachSlot roots([&, number = size_t{0}](Ref& slot) mutable { require_covered({slot, kRoot, number++}); });
+  heap_.host.visit_roots(roots);
+  walk(false, [&](Step step, Ref& /*slot*/) { require_covered(step); });
+  forget_steps();
+  for (Ref object : covered) words_.by_block()[block_of(object)] = 0;
+}
+
+void Verifier::forget_steps() {
   for (Step step : steps_) {
     Address start = address_of(step.object);
     starts_.by_block()[block_of(start)] = 0;
     words_.clear({start, start + heap_.types.size_of(step.object)});
   }
   steps_.clear();
-  return std::exchange(fault_, "");
 }
 
 void Verifier::reach(Step step) {

@@ -8,11 +8,13 @@ namespace gc {
 /// Checks every object that a root of any strength reaches. It shares no state with the collector's tracers.
 class Verifier {
  public:
-  Verifier(HeapContext& heap, const Collector& collector);
+  Verifier(HeapContext& heap, Collector& collector);
 
   /// Describes the first bad reference, with a shortest path to it from a root, or returns "". The world must be
   /// stopped.
   std::string find_fault();
+  /// The bytes of all that it checks.
+  size_t reachable_bytes();
 
  private:
   /// How an object was first reached.
@@ -25,6 +27,12 @@ class Verifier {
   static constexpr uint32_t kWeakRoot = kRoot - 1;
   static constexpr uint32_t kOwner = kRoot - 2;
 
+  void reach_from_roots();
+  /// Checks that the marking under way, if it went on from here, would reach all that is strongly reachable.
+  void check_marking(const ConcurrentMarker& marker);
+  /// Calls `follow` for each step's object's children, for the steps that it adds too, until there is a fault.
+  void walk(bool through_referents, auto follow);
+  void forget_steps();
   void reach(Step step);
   /// What is wrong with an object that is reached for the first time, or null.
   const char* check_object(Ref object);
@@ -32,7 +40,7 @@ class Verifier {
   std::string describe(Step step) const;
 
   HeapContext& heap_;
-  const Collector& collector_;
+  Collector& collector_;
   size_t table_bytes_ = 0;  ///< Not the collector's cost.
   MarkTable starts_;
   MarkTable words_;

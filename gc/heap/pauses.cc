@@ -111,7 +111,7 @@ void Pauses::close_latest() {
   pause.cpu = cpu - std::exchange(accounted_cpu_, cpu);
   std::scoped_lock lock(totals_mutex_);
   for (PauseTotal& total : totals_) {
-    if (total.kind != pause.kind) continue;
+    if (total.kind != (pause.kind == kInitialMarkPause ? kRemarkPause : pause.kind)) continue;
     total.count++;
     total.total_ms += pause.duration_ms;
   }

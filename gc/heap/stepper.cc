@@ -46,6 +46,9 @@ void Stepper::notify(Mutator& mutator) {
 /// To the safepoint protocol this thread is one more mutator, so no step ever overlaps a pause.
 void Stepper::run_thread(Heap& heap) {
   pthread_setname_np(pthread_self(), "gc concurrent");
+  // Else waking this thread may take the core from the mutator that does so, even in the middle of a pause.
+  sched_param priority{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &priority);
   Mutator self(heap);
   while (!is_ending_) {
     self.leave_safe_region();

@@ -197,12 +197,12 @@ void BlockSpace::sweep() {
       heap_.poison(memory);
       continue;
     }
-    free_blocks_.add_free({std::exchange(free_from, memory.end), begin});
+    free_blocks_.free({std::exchange(free_from, memory.end), begin});
     occupied_bytes_ += memory.size();
     live_bytes += block.live_bytes;
     if (block.state == State::recyclable) recyclable_.push_back(begin);
   }
-  free_blocks_.add_free({free_from, range_.end});
+  free_blocks_.free({free_from, range_.end});
   high_water_ = free_from;
   used_bytes_ = live_bytes;
   unused_hole_bytes_ = occupied_bytes_ - line_bytes_;

@@ -5,6 +5,9 @@
 namespace gc {
 namespace {
 
+/// A step holds the lock for no more pages than this, a few microseconds.
+constexpr size_t kPagesAtOnce = 128;
+
 /// Only small cells are used straight from a list. Whoever allocates a larger one zeroes the rest of it.
 void zero_cells(Range cells, size_t cell_bytes) {
   if (cell_bytes <= LocalAllocator::kMaxCellBytes) {
@@ -16,12 +19,13 @@ void zero_cells(Range cells, size_t cell_bytes) {
 
 }  // namespace
 
-FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity)
+FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity, Marking marking)
     : heap_(heap),
       range_(range),
       capacity_(capacity),
       span_table_(range.size() / kPageBytes * sizeof(Span)),
-      marks_(range, heap.table_bytes),
+      marks_(std::make_unique<MarkTable>(range, heap.table_bytes)),
+      spare_marks_(marking == Marking::concurrent ? std::make_unique<MarkTable>(range, heap.table_bytes) : nullptr),
       pages_(range),
       free_after_collection_(range.size()),
       high_water_(range.begin) {
@@ -41,9 +45,7 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
   std::unique_lock lock(mutex_);
   if (bytes > kLargestCellBytes) {
     Span* span = new_span(least_span_bytes(bytes), kLargeClass);
-    if (span == nullptr) return nullptr;
-    used_bytes_ += cell_bytes(*span);
-    return memory_of(*span).begin;
+    return span == nullptr ? nullptr : hand_out(memory_of(*span).begin, cell_bytes(*span));
   }
 
   size_t size_class = size_class_of(bytes);
@@ -53,15 +55,21 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
     if (span == nullptr) return nullptr;
     if (local.enabled() && bytes <= LocalAllocator::kMaxCellBytes) {
       lock.unlock();
-      FreeCells cells = sweep(*span);
-      used_bytes_ += cells.bytes;
+      FreeCells cells = sweep(*span, allocates_black_);
+      handed_out_bytes_ += cells.bytes;
       local.set_free_cells(bytes, next_free_cell(cells.first, bytes));
       return address_of(cells.first);
     }
-    shared_cells = sweep(*span).first;
+    shared_cells = sweep(*span, false).first;
   }
-  used_bytes_ += cell_bytes_of(size_class);
-  return address_of(std::exchange(shared_cells, next_free_cell(shared_cells, cell_bytes_of(size_class))));
+  size_t cell = cell_bytes_of(size_class);
+  return hand_out(address_of(std::exchange(shared_cells, next_free_cell(shared_cells, cell))), cell);
+}
+
+Address FreeListSpace::hand_out(Address cell, size_t bytes) {
+  if (allocates_black_) MarkBits(*spare_marks_).claim_words(ref_at(cell), kWordBytes);
+  handed_out_bytes_ += bytes;
+  return cell;
 }
 
 /// Best fit uses the longest free runs last. Cells stop short of those, or one survivor in each would soon leave no
@@ -78,35 +86,37 @@ FreeListSpace::Span* FreeListSpace::new_span(size_t bytes, size_t size_class) {
   auto first = static_cast<uint32_t>(page_of(memory.begin));
   auto pages = static_cast<uint32_t>(bytes / kPageBytes);
   for (size_t page = first; page < first + pages; page++) spans()[page].first_page = first;
-  spans()[first] = {first, pages, static_cast<uint8_t>(size_class), false};
+  spans()[first] = {first, pages, static_cast<uint8_t>(size_class), markings_};
   return &spans()[first];
 }
 
 FreeListSpace::Span* FreeListSpace::span_to_sweep(size_t size_class) {
-  std::vector<Span*>& unswept = classes_[size_class].unswept;
+  std::deque<Span*>& unswept = classes_[size_class].unswept;
   if (unswept.empty()) {
     size_t cell = cell_bytes_of(size_class);
     Span* span = new_span(span_bytes_for(cell), size_class);
     return span != nullptr ? span : new_span(least_span_bytes(cell), size_class);
   }
-  Span* span = unswept.back();
-  unswept.pop_back();
-  span->unswept = false;
+  // Low spans are taken first, so that the high ones can empty.
+  Span* span = unswept.front();
+  unswept.pop_front();
+  span->swept_after = markings_;
   return span;
 }
 
 /// Links the unmarked cells in address order; there is at least one. A new span has no marks, so all of it is free.
-FreeListSpace::FreeCells FreeListSpace::sweep(const Span& span) const {
+FreeListSpace::FreeCells FreeListSpace::sweep(const Span& span, bool blacken) const {
   size_t cell = cell_bytes(span);
   Range rest = memory_of(span);
   rest.end -= rest.size() % cell;
   FreeCells cells;
   Ref last = Ref::null;
   while (rest.begin < rest.end) {
-    Range dead{rest.begin, MarkBits(marks_).next_marked(rest)};
+    Range dead{rest.begin, MarkBits(*marks_).next_marked(rest)};
     rest.begin = dead.end + cell;
     if (dead.empty()) continue;
     zero_cells(dead, cell);
+    if (blacken) MarkBits(*spare_marks_).claim_cells(dead, cell);
     (last == Ref::null ? cells.first : link_of(last)) = ref_at(dead.begin);
     last = ref_at(dead.end - cell);
     cells.bytes += dead.size();
@@ -116,52 +126,92 @@ FreeListSpace::FreeCells FreeListSpace::sweep(const Span& span) const {
 }
 
 MarkBits FreeListSpace::start_marking() {
-  marks_.clear({range_.begin, high_water_});
-  return MarkBits(marks_);
+  marks_->clear({range_.begin, high_water_});
+  if (spare_marks_) spare_marks_->clear({range_.begin, high_water_});
+  return MarkBits(*marks_);
+}
+
+MarkBits FreeListSpace::start_concurrent_marking(bool allocate_black) {
+  allocates_black_ = allocate_black;
+  return MarkBits(*spare_marks_);
+}
+
+void FreeListSpace::finish_concurrent_marking() {
+  std::swap(marks_, spare_marks_);
+  uncleared_ = {range_.begin, high_water_};
+  restart_sweep();
+}
+
+bool FreeListSpace::clear_spare_marks(Budget& budget) {
+  while (!uncleared_.empty() && !budget.is_spent()) {
+    size_t pages = std::min({uncleared_.size() / kPageBytes, budget.units(), kPagesAtOnce});
+    Address begin = std::exchange(uncleared_.begin, uncleared_.begin + pages * kPageBytes);
+    spare_marks_->clear({begin, uncleared_.begin});
+    budget.spend(pages);
+  }
+  return uncleared_.empty();
 }
 
 size_t FreeListSpace::live_cells(const Span& span) const {
   Range memory = memory_of(span);
   if (span.size_class == kLargeClass) memory.end = memory.begin + kWordBytes;
-  return count_marks(marks_, memory);
+  return count_marks(*marks_, memory);
 }
 
 void FreeListSpace::start_sweeping() {
+  restart_sweep();
+  free_empty_spans_before(unvisited_.end);
+}
+
+void FreeListSpace::restart_sweep() {
   for (SizeClass& size_class : classes_) {
     size_class.unswept.clear();
     size_class.free_cells = Ref::null;
   }
-  pages_.forget_free();
-  span_bytes_ = 0;
-  size_t live_bytes = 0;
-  Address free_from = range_.begin;
-  for (size_t page = 0; page < page_of(high_water_); page++) {
+  markings_++;
+  allocates_black_ = false;
+  unvisited_ = {range_.begin, high_water_};
+  unmarked_bytes_ = handed_out_bytes_;
+}
+
+bool FreeListSpace::free_empty_spans(Budget& budget) {
+  constexpr size_t kUnitsPerPage = 2;
+  do {
+    size_t pages = std::min({unvisited_.size() / kPageBytes, budget.units() / kUnitsPerPage + 1, kPagesAtOnce});
+    std::scoped_lock lock(mutex_);
+    free_empty_spans_before(unvisited_.begin + pages * kPageBytes);
+    budget.spend(pages * kUnitsPerPage);
+  } while (!unvisited_.empty() && !budget.is_spent());
+  return unvisited_.empty();
+}
+
+void FreeListSpace::free_empty_spans_before(Address end) {
+  Range dead;
+  for (size_t page = page_of(std::exchange(unvisited_.begin, end)); page < page_of(end); page++) {
     Span& span = spans()[page];
-    if (span.pages == 0) continue;
+    if (span.pages == 0 || span.swept_after == markings_) continue;
     Range memory = memory_of(span);
     page += span.pages - 1;
     size_t live = live_cells(span) * cell_bytes(span);
+    unmarked_bytes_ -= live;
     if (live == 0) {
       span.pages = 0;
+      span_bytes_ -= memory.size();
       heap_.poison(memory);
-      continue;
+      if (dead.end != memory.begin) pages_.free(std::exchange(dead, memory));
+      dead.end = memory.end;
+    } else if (live + cell_bytes(span) <= memory.size()) {
+      classes_[span.size_class].unswept.push_back(&span);
     }
-    pages_.add_free({std::exchange(free_from, memory.end), memory.begin});
-    span_bytes_ += memory.size();
-    live_bytes += live;
-    span.unswept = live + cell_bytes(span) <= memory.size();
-    if (span.unswept) classes_[span.size_class].unswept.push_back(&span);
   }
-  pages_.add_free({free_from, range_.end});
-  high_water_ = free_from;
+  pages_.free(dead);
+  if (!unvisited_.empty()) return;
+  freed_bytes_ = unmarked_bytes_;
   free_after_collection_ = range_.size() - span_bytes_;
-  used_bytes_ = live_bytes;
-  // Low spans are taken first, so that the high ones can empty.
-  for (SizeClass& size_class : classes_) std::ranges::reverse(size_class.unswept);
 }
 
 void FreeListSpace::resize(size_t capacity) {
-  if (capacity < capacity_) pages_.release_free();
+  if (capacity < capacity_) release_free_pages();
   capacity_ = capacity;
 }
 
@@ -172,7 +222,7 @@ Range FreeListSpace::allocation_around(Ref object) const {
   if (span.pages == 0 || !memory_of(span).contains(start)) return {};
   Range cell{start, start + cell_bytes(span)};
   bool is_cell = (start - memory_of(span).begin) % cell.size() == 0 && cell.end <= memory_of(span).end;
-  return is_cell && (!span.unswept || MarkBits(marks_).is_marked(object)) ? cell : Range{};
+  return is_cell && (span.swept_after == markings_ || MarkBits(*marks_).is_marked(object)) ? cell : Range{};
 }
 
 }  // namespace gc

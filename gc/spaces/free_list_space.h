@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 
+#include "gc/heap/budget.h"
 #include "gc/heap/context.h"
 #include "gc/spaces/mark_bits.h"
 #include "gc/spaces/page_allocator.h"
@@ -14,8 +16,11 @@ namespace gc {
 /// object is never read.
 class FreeListSpace {
  public:
+  /// Concurrent marking takes a spare bitmap, since spans are still being swept by the last one.
+  enum class Marking : uint8_t { stopped, concurrent };
+
   /// `capacity` limits the bytes of spans, wherever in `range` they are.
-  FreeListSpace(HeapContext& heap, Range range, size_t capacity);
+  FreeListSpace(HeapContext& heap, Range range, size_t capacity, Marking marking = Marking::stopped);
 
   /// Null if there is no room. For a small size, `local` gets the other free cells of the span. Any thread may call it.
   Address allocate(LocalAllocator& local, size_t bytes);
@@ -25,10 +30,24 @@ class FreeListSpace {
   /// After marking: frees each span with no live object, and queues those with some dead ones to be swept.
   void start_sweeping();
 
+  /// The same in four parts, for a cycle that mutators allocate through. The first two are for pauses, and the others
+  /// for steps, which return true when they are done. start_marking() abandons the cycle.
+  MarkBits start_concurrent_marking(bool allocate_black);
+  void finish_concurrent_marking();
+  bool free_empty_spans(Budget& budget);
+  bool clear_spare_marks(Budget& budget);
+
+  void release_free_pages() const { pages_.release_free(); }
+
   size_t capacity() const { return capacity_; }
   void resize(size_t capacity);
   /// The bytes of the cells and large objects that were alive at the last collection or were handed out since.
-  size_t used_bytes() const { return used_bytes_.load(std::memory_order_relaxed); }
+  size_t used_bytes() const {
+    size_t freed = freed_bytes_;
+    return handed_out_bytes_ - freed;
+  }
+  /// The bytes of all cells and large objects that were ever handed out.
+  size_t handed_out_bytes() const { return handed_out_bytes_; }
   /// The bytes of all spans, with their free cells.
   size_t span_bytes() const { return span_bytes_; }
   /// The part of those that is free, but only for objects of the span's own size.
@@ -43,11 +62,11 @@ class FreeListSpace {
     uint32_t first_page;
     uint32_t pages;  ///< 0 if no span starts here.
     uint8_t size_class;
-    bool unswept;
+    uint32_t swept_after;  ///< The number of markings that there had been when it was made or last swept.
   };
 
   struct SizeClass {
-    std::vector<Span*> unswept;
+    std::deque<Span*> unswept;
     Ref free_cells = Ref::null;  ///< For those who do not take a whole span's.
   };
 
@@ -59,7 +78,10 @@ class FreeListSpace {
   size_t large_reserve() const;
   Span* new_span(size_t bytes, size_t size_class);
   Span* span_to_sweep(size_t size_class);
-  FreeCells sweep(const Span& span) const;
+  FreeCells sweep(const Span& span, bool blacken) const;
+  Address hand_out(Address cell, size_t bytes);
+  void restart_sweep();
+  void free_empty_spans_before(Address end);
   size_t live_cells(const Span& span) const;
 
   Span* spans() const { return span_table_.as<Span>(); }
@@ -71,13 +93,21 @@ class FreeListSpace {
   Range range_;
   size_t capacity_;
   Mapping span_table_;
-  MarkTable marks_;
-  std::atomic<size_t> used_bytes_{0};
+  std::unique_ptr<MarkTable> marks_;
+  std::unique_ptr<MarkTable> spare_marks_;
+  uint32_t markings_ = 0;
+  bool allocates_black_ = false;
+  std::atomic<size_t> handed_out_bytes_{0};
+  std::atomic<size_t> freed_bytes_{0};
+
+  Range unvisited_;            ///< By free_empty_spans().
+  Range uncleared_;            ///< In `spare_marks_`.
+  size_t unmarked_bytes_ = 0;  ///< All that was handed out before the last marking ended, less the live cells seen.
 
   std::mutex mutex_;
   PageAllocator pages_;
   std::array<SizeClass, kSizeClasses> classes_;
-  size_t span_bytes_ = 0;
+  std::atomic<size_t> span_bytes_{0};
   size_t free_after_collection_;
   size_t largest_object_ = 0;
   Address high_water_;  ///< No span reaches past it.

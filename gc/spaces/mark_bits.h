@@ -53,6 +53,18 @@ class MarkBits {
     return std::popcount(word_of(object) & ~(kAll << bit_of(object)));
   }
 
+  /// Marks the first word of each cell, while other threads are marking too.
+  void claim_cells(Range cells, size_t cell_bytes) const {
+    for (Address cell = cells.begin; cell < cells.end;) {
+      Ref first = ref_at(cell);
+      uint64_t mask = 0;
+      for (; cell < cells.end && block_of(cell) == block_of(first); cell += cell_bytes) {
+        mask |= uint64_t{1} << bit_of(ref_at(cell));
+      }
+      std::atomic_ref(word_of(first)).fetch_or(mask, std::memory_order_relaxed);
+    }
+  }
+
   void unmark_atomically(Ref object) const {
     std::atomic_ref(word_of(object)).fetch_and(~(uint64_t{1} << bit_of(object)), std::memory_order_relaxed);
   }

@@ -91,7 +91,7 @@ void ConcurrentMarker::shade_children(Ref object) {
 
 bool ConcurrentMarker::step(Budget& budget) {
   has_grey_ = true;
-  take_log(budget);
+  heap_.barrier_log.logging() == Logging::holders ? revert_logged_holders() : take_log(budget);
   if (workers_.size() == 1) {
     mark(workers_[0], budget);
   } else {
@@ -107,20 +107,24 @@ void ConcurrentMarker::drain() {
 
 void ConcurrentMarker::take_log(Budget& budget) {
   if (logged_.empty()) heap_.barrier_log.take(logged_);
-  bool logs_holders = heap_.barrier_log.logging() == Logging::holders;
   // The rest of the budget is for marking, or busy mutators could keep that from ever getting on.
   size_t count = std::min(logged_.size(), budget.units() / 2 + 1);
-  for (Ref object : std::span(logged_).last(count)) {
-    if (!logs_holders) {
-      shade(object);
-    } else if (scope_.contains(object) && !is_white(object)) {
-      marks_.unmark_atomically(object);
-      workers_[0].marked_bytes[scope_.region_of(object)] -= heap_.types.size_of(object);
-      shade(object);
-    }
-  }
+  visit(std::span(logged_).last(count));
   logged_.resize(logged_.size() - count);
   budget.spend(count / 2);
+}
+
+/// Only between rounds of marking, or an object that is written all the time would be scanned at every step.
+void ConcurrentMarker::revert_logged_holders() {
+  if (!std::ranges::all_of(workers_, &Worker::is_idle)) return;
+  heap_.barrier_log.take(logged_);
+  for (Ref holder : logged_) {
+    if (!scope_.contains(holder) || is_white(holder)) continue;
+    marks_.unmark_atomically(holder);
+    workers_[0].marked_bytes[scope_.region_of(holder)] -= heap_.types.size_of(holder);
+    shade(holder);
+  }
+  logged_.clear();
 }
 
 void ConcurrentMarker::mark_in_parallel(Budget& budget) {

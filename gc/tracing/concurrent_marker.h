@@ -68,6 +68,7 @@ class ConcurrentMarker final : public Tracer {
   struct Worker;
 
   void take_log(Budget& budget);
+  void revert_logged_holders();
   /// Deals the grey objects out to all threads, which mark until each has spent the budget or has none left.
   void mark_in_parallel(Budget& budget);
   void mark(Worker& worker, Budget& budget) const;
