@@ -12,6 +12,7 @@ using Words = std::vector<std::string>;
 int run_command(const Words& words);
 int compare_command(const Words& words);
 int report_command(const Words& words);
+int check_command(const Words& words);
 int list_command(const Words& words);
 
 }  // namespace cli

@@ -28,6 +28,7 @@ constexpr std::array kCommands = {
             cli::compare_command},
     Command{"report", "Reports on earlier results, statistics files or HotSpot's logs", "before after --out change",
             cli::report_command},
+    Command{"check", "Tests a collector against an oracle", "tri-color --seeds 10000", cli::check_command},
     Command{"list", "Lists configs and workloads", "--json", cli::list_command}};
 
 void print_help(FILE* stream) {

@@ -104,6 +104,8 @@ class TriColor final : public Collector {
     return {{"Heap", {used, std::max({used, space_.span_bytes(), capacity_.load()}), sizing_.max()}}};
   }
 
+  std::optional<size_t> hole_bytes() const override { return space_.hole_bytes(); }
+
   std::vector<PauseTotal> pause_kinds() const override {
     return {{.name = "tri-color", .kind = kFullPause}, {.name = "tri-color Pauses", .kind = kRemarkPause}};
   }

@@ -80,7 +80,7 @@ void CollectionPolicy::count_stressed_allocation(Mutator& mutator) {
   size_t step = count / stress_interval_ % 20;
   if (step == 0 || step == 3) return collect_on_request(mutator, kStressCause, Scope::whole);
   bool is_concurrent = collector_.request_cycle(kStressCause);
-  if (!is_concurrent || collector_.pause_kinds().front().kind == kYoungPause) collect_some(mutator, kStressCause);
+  if (!is_concurrent || collector_.has_young_generation()) collect_some(mutator, kStressCause);
 }
 
 void CollectionPolicy::collect_some(Mutator& mutator, std::string_view cause) {

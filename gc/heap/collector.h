@@ -53,8 +53,10 @@ class Collector {
   /// Collects part of the heap. Returns false if collect() must follow at once.
   virtual bool collect_young() { return false; }
 
-  /// The kinds of pause that it has, with nothing counted.
+  /// The kinds of pause that it has, with nothing counted. Young ones come first.
   virtual std::vector<PauseTotal> pause_kinds() const { return {{std::string(heap_.settings.collector().name)}}; }
+
+  bool has_young_generation() const { return pause_kinds().front().kind == kYoungPause; }
 
   /// The place for work that would otherwise fall in the next pause. Running mutators call it, one at a time, in
   /// step with their allocation.

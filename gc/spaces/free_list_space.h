@@ -51,7 +51,10 @@ class FreeListSpace {
   /// The bytes of all spans, with their free cells.
   size_t span_bytes() const { return span_bytes_; }
   /// The part of those that is free, but only for objects of the span's own size.
-  size_t hole_bytes() const { return span_bytes_ - std::min(span_bytes_, used_bytes()); }
+  size_t hole_bytes() const {
+    size_t spans = span_bytes_;
+    return spans - std::min(spans, used_bytes());
+  }
 
   /// The cell that starts at `object`, unless it is known to be free.
   Range allocation_around(Ref object) const;

@@ -153,7 +153,7 @@ void ConcurrentMarker::mark(Worker& worker, Budget& budget) const {
   std::array<Ref, kBatchLength> batch;
   while (!worker.is_idle() && !budget.is_spent()) {
     if (worker.grey.empty()) budget.spend(worker.push_slice() / 4);
-    size_t length = std::min({worker.grey.size(), kBatchLength, budget.units() + 1});
+    size_t length = std::min({worker.grey.size(), kBatchLength, budget.units()});
     for (size_t i = 0; i < length; i++) {
       batch[i] = worker.grey.back();
       worker.grey.pop_back();

@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/arguments.h"
+#include "gc/check/checker.h"
+#include "gc/config/option.h"
+
+namespace cli {
+namespace {
+
+constexpr std::array<std::string_view, 4> kOmissions = {"nothing", "before-write", "after-write", "weak-read"};
+
+constexpr gc::Option kSeeds{.name = "seeds", .min = 1, .max = 1e9, .standard = 1000, .help = ""};
+constexpr gc::Option kSeed{.name = "seed", .max = INT32_MAX, .standard = 1, .help = ""};
+constexpr gc::Option kTimeout{.name = "timeout", .min = 1, .max = 86400, .standard = 20, .help = ""};
+constexpr gc::Option kWithout{.name = "without", .type = gc::OptionType::choice, .help = "", .choices = kOmissions};
+
+Syntax syntax() {
+  return {"check",
+          "CONFIG",
+          "[options] [heap flags of gclab java, such as -Xmx1m or -XX:GCBarrier=steele]",
+          {{"seeds", "N", "Runs so many random programs. The default is 1000, or 1 with --seed."},
+           {"seed", "N", "Starts with this seed. The default is 1."},
+           {"without", "PART", "Leaves out part of the barrier: before-write, after-write or weak-read."},
+           {"timeout", "SECONDS", "Fails a program that runs for longer. The default is 20."}}};
+}
+
+uint32_t value_of(const Arguments& arguments, const gc::Option& option) {
+  std::string name(option.name);
+  auto text = arguments.value(name);
+  return static_cast<uint32_t>(text ? option.parse(*text, "--" + name) : option.standard);
+}
+
+void print(const gc::check::Plan& plan, const gc::check::Failure& failure) {
+  fmt::print("{} fails with seed {}: {}\n\n", plan.config, failure.seed, failure.fault);
+  if (failure.replays) {
+    fmt::print("The shortest sequence found that fails, in a heap of {}:\n",
+               gc::format_size(gc::check::settings_for(plan, failure.seed).max_heap()));
+    for (const std::string& line : failure.story) fmt::print("  {}\n", line);
+  } else {
+    fmt::print("It did not fail again, so it depends on the timing of the collector's own threads.\n");
+  }
+  fmt::print("\nTo run it again, give the same command --seed {} in place of --seeds.\n", failure.seed);
+}
+
+}  // namespace
+
+int check_command(const Words& words) {
+  gc::check::Plan plan;
+  Words rest;
+  for (const std::string& word : words) (gc::Settings::is_flag(word) ? plan.flags : rest).push_back(word);
+  auto arguments = Arguments::parse(syntax(), rest);
+  if (!arguments) return 0;
+  plan.config = arguments->operand();
+  plan.first_seed = value_of(*arguments, kSeed);
+  plan.seeds = arguments->has("seed") && !arguments->has("seeds") ? 1 : value_of(*arguments, kSeeds);
+  plan.omission = static_cast<gc::check::Omission>(value_of(*arguments, kWithout));
+  plan.timeout_seconds = value_of(*arguments, kTimeout);
+
+  if (auto failure = gc::check::check(plan)) {
+    print(plan, *failure);
+    return 1;
+  }
+  fmt::print("{} passes {} {}\n", plan.config, plan.seeds, plan.seeds == 1 ? "seed" : "seeds");
+  return 0;
+}
+
+}  // namespace cli

@@ -1,0 +1,51 @@
+#include "gc/check/program.h"
+
+#include <array>
+#include <random>
+
+namespace gc::check {
+namespace {
+
+using Kind = Operation::Kind;
+
+constexpr size_t kLength = 600;
+
+/// How often each kind occurs, on average over the seeds.
+constexpr std::array<std::pair<Kind, uint32_t>, 24> kWeights = {{
+    {Kind::allocate, 120},   {Kind::allocate_into, 120}, {Kind::litter, 12},       {Kind::store, 120},
+    {Kind::erase, 20},       {Kind::load, 100},          {Kind::take, 60},         {Kind::drop, 20},
+    {Kind::copy_slots, 20},  {Kind::refer, 25},          {Kind::get, 40},          {Kind::clear, 4},
+    {Kind::take_pending, 8}, {Kind::watch, 30},          {Kind::read_watched, 30}, {Kind::define_type, 6},
+    {Kind::instantiate, 12}, {Kind::restart, 4},         {Kind::step, 120},        {Kind::pause, 30},
+    {Kind::start_cycle, 15}, {Kind::collect_some, 15},   {Kind::collect_all, 1},   {Kind::verify, 10},
+}};
+
+}  // namespace
+
+Program random_program(uint32_t seed) {
+  std::mt19937 random(seed);
+  auto pick = [&](size_t bound) { return static_cast<uint32_t>(random() % bound); };
+  std::vector<Kind> urn;
+  for (auto [kind, weight] : kWeights) {
+    constexpr std::array<uint32_t, 6> kQuarters = {0, 1, 2, 4, 4, 12};
+    uint32_t quarters = kind == Kind::allocate ? 4 : kQuarters[pick(kQuarters.size())];
+    urn.insert(urn.end(), weight * quarters / 4, kind);
+  }
+  // From steps that scan one object to those that end a phase.
+  uint32_t longest_step = 2 << pick(8);
+
+  Program program;
+  while (program.size() < kLength) {
+    Operation operation{urn[pick(urn.size())]};
+    operation.mutator = pick(kMutators);
+    operation.a = pick(kRoots);
+    operation.b = pick(kRoots);
+    operation.number = operation.kind == Kind::step ? 1 + pick(longest_step) : pick(1 << 16);
+    program.push_back(operation);
+  }
+  program.push_back({Kind::settle});
+  program.push_back({Kind::collect_all});
+  return program;
+}
+
+}  // namespace gc::check
