@@ -47,6 +47,7 @@ struct Cohort {
 struct Pause {
   size_t number = 0;
   std::string_view kind;
+  std::string_view variant;  ///< Of the kind, such as "Mixed". May be empty.
   std::string cause;
   double start_ms = 0;
   double duration_ms = 0;
@@ -58,8 +59,9 @@ struct Pause {
   size_t surviving_bytes = 0;  ///< Found alive, in the part of the heap that was collected.
   std::vector<Phase> phases;
   std::vector<Note> notes;
-  std::optional<size_t> hole_bytes;  ///< See Collector::hole_bytes.
-  std::vector<Cohort> cohorts;       ///< Youngest first, from a collector that knows objects' ages.
+  std::vector<std::string> heap_changes;  ///< For the log, in place of the generations' sizes. May be empty.
+  std::optional<size_t> hole_bytes;       ///< See Collector::hole_bytes.
+  std::vector<Cohort> cohorts;            ///< Youngest first, from a collector that knows objects' ages.
 };
 
 /// A concurrent cycle, or one phase of it. Listeners hear of each as it begins and again as it ends.

@@ -67,6 +67,8 @@ class Journal {
 
   Pause& pause() { return pause_; }
 
+  size_t region_bytes = 0;  ///< If the collector's log counts in regions.
+
  private:
   friend class Pauses;
 

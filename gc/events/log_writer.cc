@@ -62,6 +62,7 @@ std::string change(Usage before, Usage after) {
 /// Log readers count only HotSpot's kinds of pause, so a stall goes by the name of the nearest.
 std::string title_of(const Pause& pause) {
   std::string title = fmt::format("Pause {}", pause.kind == kStallPause ? kFullPause : pause.kind);
+  if (!pause.variant.empty()) title += fmt::format(" ({})", pause.variant);
   return pause.cause.empty() ? title : fmt::format("{} ({})", title, pause.cause);
 }
 
@@ -83,6 +84,7 @@ class LogWriter final : public Listener {
     if (output_.selects("gc,init", LogLevel::info)) {
       line("gc,init", "Collector: {}", collector.name);
       for (const auto& [key, value] : build_and_machine()) line("gc,init", "gclab {}: {}", key, value);
+      if (clock_.region_bytes != 0) line("gc,init", "Heap Region Size: {}", exact_size(clock_.region_bytes));
       line("gc,init", "Heap Initial Capacity: {}", exact_size(settings_.initial_heap()));
       line("gc,init", "Heap Max Capacity: {}", exact_size(settings_.max_heap()));
     }
@@ -96,7 +98,8 @@ class LogWriter final : public Listener {
     line("gc,start", "GC({}) {}", id, title);
     write_phases(pause);
     time_ms_ = pause.start_ms + pause.duration_ms;
-    write_generations(pause);
+    if (clock_.region_bytes == 0) write_generations(pause);
+    for (const std::string& change : pause.heap_changes) line("gc,heap", "GC({}) {}", id, change);
     Usage after = total_usage(pause.after);
     line("gc", "GC({}) {} {}M->{}M({}M) {:.3f}ms", id, title, total_usage(pause.before).used >> 20, after.used >> 20,
          after.committed >> 20, pause.duration_ms);

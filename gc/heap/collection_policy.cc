@@ -5,7 +5,6 @@
 namespace gc {
 namespace {
 
-constexpr std::string_view kAllocationFailure = "Allocation Failure";
 constexpr std::string_view kStressCause = "Stress";
 constexpr unsigned kMaxFutileCollections = 16;
 

@@ -10,6 +10,7 @@ namespace gc {
 
 class ConcurrentMarker;
 
+inline constexpr std::string_view kAllocationFailure = "Allocation Failure";
 inline constexpr std::string_view kInitialMarkPause = "Initial Mark";
 inline constexpr std::string_view kRemarkPause = "Remark";
 

@@ -71,6 +71,8 @@ void Pauses::pause_for_cycle(Mutator& mutator, WantedPause wanted) {
   pause.number = journal.is_in_cycle() ? journal.cycle_number_ : journal.next_number_;
   pause.kind = wanted.kind;
   pause.cause = wanted.cause;
+  // A young collection has a number of its own, even if it starts a cycle.
+  if (wanted.kind == kYoungPause) pause.number = journal.next_number_++;
   cycle_number_ = pause.number;
   run(mutator, Scope::part, [&] { collector_.pause(); });
 }

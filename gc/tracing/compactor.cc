@@ -13,7 +13,6 @@ struct Compactor::Forwarding {
   Ref first_moved = Ref::null;     ///< The end of the dense prefix, which has no garbage and so stays put.
   Ref first_overflow{UINT32_MAX};  ///< The first object that the target has no room for.
   uint32_t overflow_gap = 0;       ///< The words that stay free at the target's end because of that.
-  Address packed_end = nullptr;    ///< Where the objects would end with no such gap.
 
   Ref operator()(Ref object) const {
     uint32_t packed = block_targets[block_of(object)] + marks.marked_before_in_block(object);
@@ -63,35 +62,79 @@ Compactor::Compactor(HeapContext& heap, Workers& workers, PhaseNames phases)
       marks_(heap.range(), heap.table_bytes),
       block_targets_(heap.range(), heap.table_bytes) {}
 
-Compactor::Result Compactor::collect(std::span<const Range> sources, Range target, ObjectStarts starts) {
+void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, auto plan) {
   Journal& journal = heap_.journal;
   auto [marking, computing, adjusting, moving] = phases_;
   std::vector<Ref> straddlers;
   journal.phase(marking, [&] { straddlers = mark(sources); });
 
   Forwarding forwarding{MarkBits(marks_), block_targets_.by_block()};
-  journal.phase(computing, [&] { forwarding = compute_addresses(sources, target); });
+  std::span<const Range> pieces;
+  journal.phase(computing, [&] { pieces = plan(forwarding); });
 
   journal.phase(adjusting, [&] {
     EachSlot adjust([forwarding](Ref& slot) { forwarding.adjust(slot); });
     heap_.visit_outside_slots(adjust);
   });
 
-  Result result{{target.begin, forwarding.packed_end}, {target.end, target.end}};
   journal.phase(moving, [&] {
-    if (forwarding.packed_end > target.end) {
-      size_t gap = forwarding.overflow_gap * kWordBytes;
-      result = {{target.begin, target.end - gap}, {target.end, forwarding.packed_end + gap}};
-    }
-    std::vector<Stripe> stripes = cut_into_stripes(sources, straddlers);
+    std::vector<Stripe> stripes = cut_into_stripes(pieces, straddlers);
     workers_.for_each(stripes.size(), [&](size_t index) { adjust_straddler(stripes[index], forwarding, starts); });
     move_stripes(stripes, forwarding, starts);
+  });
+}
+
+Compactor::Result Compactor::collect(std::span<const Range> sources, Range target, ObjectStarts starts) {
+  Result result;
+  compact(sources, starts, [&](Forwarding& forwarding) {
+    forwarding.first_moved = ref_at(forwarding.marks.next_unmarked(sources.front()));
+    Address end = target.begin;
+    for (Range source : sources) end = assign_targets(source, end);
+    result = {{target.begin, end}, {target.end, target.end}};
+    if (end > target.end) {
+      plan_overflow(sources, target, forwarding);
+      size_t gap = forwarding.overflow_gap * kWordBytes;
+      result = {{target.begin, target.end - gap}, {target.end, end + gap}};
+    }
+    return sources;
   });
   for (Range source : sources) {
     heap_.poison(
         {std::max(source.begin, source.begin < target.end ? result.filled.end : result.overflow.end), source.end});
   }
   return result;
+}
+
+std::vector<Range> Compactor::collect_regions(std::span<const Range> sources, size_t region_bytes) {
+  std::vector<Range> filled;
+  std::vector<Range> pieces;
+  compact(sources, {}, [&](Forwarding& forwarding) {
+    forwarding.first_moved = ref_at(heap_.range().begin);
+    std::optional<size_t> open;  // The part that small objects are added to.
+    auto fill_next_region = [&](Range piece) {
+      Address begin = filled.empty() ? heap_.range().begin : align_up(filled.back().end, region_bytes);
+      filled.push_back({begin, assign_targets(piece, begin)});
+      pieces.push_back(piece);
+    };
+    for (Range source : sources) {
+      Address first = forwarding.marks.next_marked(source);
+      if (first == source.end) continue;
+      bool is_humongous = heap_.types.size_of(ref_at(first)) > region_bytes / 2;
+      if (open && !is_humongous) {
+        Range& part = filled[*open];
+        Address limit = part.begin + region_bytes;
+        Address end = assign_targets(source, part.end);
+        Address cut = end <= limit ? source.end : find_cut(source, forwarding, limit);
+        part.end = end <= limit ? end : address_of(forwarding(ref_at(cut)));
+        pieces.push_back({std::exchange(source.begin, cut), cut});
+        if (source.empty()) continue;
+      }
+      if (!is_humongous) open = filled.size();
+      fill_next_region(source);
+    }
+    return std::span<const Range>(pieces);
+  });
+  return filled;
 }
 
 std::vector<Ref> Compactor::mark(std::span<const Range> sources) {
@@ -103,20 +146,26 @@ std::vector<Ref> Compactor::mark(std::span<const Range> sources) {
   return straddlers;
 }
 
-Compactor::Forwarding Compactor::compute_addresses(std::span<const Range> sources, Range target) {
-  Forwarding forwarding{MarkBits(marks_), block_targets_.by_block()};
-  forwarding.first_moved = ref_at(forwarding.marks.next_unmarked(sources.front()));
-  auto next = static_cast<uint32_t>(ref_at(target.begin));
-  for (Range source : sources) {
-    uint32_t* block_target = block_targets_.entries(source).data();
-    for (uint64_t marks : marks_.entries(source)) {
-      *block_target++ = next;
-      next += std::popcount(marks);
-    }
+Address Compactor::assign_targets(Range source, Address to) {
+  if (source.empty()) return to;
+  uint32_t next = static_cast<uint32_t>(ref_at(to)) - MarkBits(marks_).marked_before_in_block(ref_at(source.begin));
+  uint32_t* block_target = block_targets_.entries(source).data();
+  for (uint64_t marks : marks_.entries(source)) {
+    *block_target++ = next;
+    next += std::popcount(marks);
   }
-  forwarding.packed_end = address_of(static_cast<Ref>(next));
-  if (forwarding.packed_end > target.end) plan_overflow(sources, target, forwarding);
-  return forwarding;
+  return address_of(static_cast<Ref>(next));
+}
+
+Address Compactor::find_cut(Range source, Forwarding forwarding, Address limit) const {
+  // A block has one target, so the objects that start in it cannot be parted.
+  for (Address cut = nullptr;;) {
+    source.begin = forwarding.marks.next_marked(source);
+    if (block_of(source.begin) != block_of(cut)) cut = source.begin;
+    size_t bytes = heap_.types.size_of(ref_at(source.begin));
+    if (address_of(forwarding(ref_at(source.begin))) + bytes > limit) return cut;
+    source.begin += bytes;
+  }
 }
 
 void Compactor::plan_overflow(std::span<const Range> sources, Range target, Forwarding& forwarding) const {
@@ -180,7 +229,11 @@ void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, O
   Signal vacated;
   workers_.for_each(stripes.size(), [&](size_t index) {
     Stripe& stripe = stripes[index];
-    auto new_place = [&](Address word) { return address_of(forwarding(ref_at(word))); };
+    auto new_place = [&](Address word) {
+      bool in_straddler = stripe.straddler != Ref::null && word == stripe.range.begin;
+      Ref object = in_straddler ? stripe.straddler : ref_at(word);
+      return address_of(forwarding(object)) + (word - address_of(object));
+    };
     // Objects only move down and stripes are taken in order, so the lowest one at work never waits.
     auto has_room = [&, to = new_place(stripe.range.begin)] {
       Address to_end = to + stripe.range.size() + forwarding.overflow_gap * kWordBytes;

@@ -28,6 +28,11 @@ class Compactor {
   /// Each object that ends up in the target is recorded in `starts`.
   Result collect(std::span<const Range> sources, Range target, ObjectStarts starts = {});
 
+  /// For a heap of equal regions. Each source is the used part of a region, or one humongous object: one of more than
+  /// half a region. No other object ends up in two regions, or in one of a humongous object's. Returns the filled
+  /// parts, which are of the same two kinds and leave no region free in between.
+  std::vector<Range> collect_regions(std::span<const Range> sources, size_t region_bytes);
+
   /// How much the last collection found alive in one of its sources.
   size_t live_bytes(Range source) const;
   /// The same between the starts of two blocks of one source, in constant time.
@@ -45,7 +50,13 @@ class Compactor {
 
   /// Returns the live objects that reach from one stripe into the next.
   std::vector<Ref> mark(std::span<const Range> sources);
-  Forwarding compute_addresses(std::span<const Range> sources, Range target);
+  /// The four phases. `plan(forwarding)` computes the new addresses, and returns the ranges to move: the live objects
+  /// of each must stay neighbours.
+  void compact(std::span<const Range> sources, ObjectStarts starts, auto plan);
+  /// Packs the marked words of `source` together from `to` on. Returns where they end.
+  Address assign_targets(Range source, Address to);
+  /// Where to cut `source`, which has its targets, so that the objects before the cut end by `limit`.
+  Address find_cut(Range source, Forwarding forwarding, Address limit) const;
   void plan_overflow(std::span<const Range> sources, Range target, Forwarding& forwarding) const;
   std::vector<Stripe> cut_into_stripes(std::span<const Range> sources, std::span<const Ref> straddlers) const;
   void adjust_straddler(const Stripe& stripe, Forwarding forwarding, ObjectStarts starts) const;

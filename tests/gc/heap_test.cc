@@ -180,6 +180,7 @@ TEST_P(EveryCollector, GivesUpRatherThanThrash) {
 }
 
 TEST_P(EveryCollector, GrowsAndShrinksByTheFreeRatios) {
+  if (GetParam() == "g1") GTEST_SKIP() << "it applies them to the whole heap, in regions: see g1_test.cc";
   SmallProgram p(GetParam() == "parallel" ? flags({"-Xms1m", "-Xmx64m", "-XX:-UseAdaptiveSizePolicy"})
                                           : flags({"-Xms1m", "-Xmx64m"}));
   auto old_pool = [&] { return p.host.heap.pools().back().usage; };
@@ -218,7 +219,9 @@ TEST_P(EveryCollector, StressCollectsAtEveryNthAllocation) {
   SmallProgram p(flags({"-XX:GCStress=10"}));
   p.grow_list(0, 405);
   EXPECT_EQ(p.thread.try_allocate(p.node, kNodeBytes), Ref::null);
-  EXPECT_EQ(p.pauses().size(), 40);
+  // A concurrent cycle adds pauses of its own.
+  EXPECT_EQ(p.pauses().size() > 40, GetParam() == "g1");
+  EXPECT_GE(p.pauses().size(), 40);
   EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), has_cheaper_pause(p.host.heap) ? 4 : 40);
   EXPECT_EQ(p.thread.allocated_bytes(), 405 * kNodeBytes);
 }

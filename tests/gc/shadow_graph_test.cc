@@ -199,10 +199,11 @@ class ShadowGraph : public ::testing::TestWithParam<std::string> {
       Types types(host.heap);
       RandomProgram program(host, types, seed);
       program.run(steps);
-      // All garbage is gone. Only a free-list space rounds sizes up.
+      // All garbage is gone. Only a free-list space and humongous regions round sizes up.
       size_t used = host.heap.usage().used;
       EXPECT_GE(used, program.live_bytes());
-      EXPECT_LE(used, program.live_bytes() + (has_cells(GetParam()) ? program.live_bytes() / 8 : 0));
+      bool rounds_up = has_cells(GetParam()) || GetParam() == "g1";
+      EXPECT_LE(used, program.live_bytes() + (rounds_up ? program.live_bytes() / 8 : 0));
       failed_allocations += program.failed_allocations();
     }
     return failed_allocations;

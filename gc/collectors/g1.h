@@ -1,0 +1,68 @@
+#pragma once
+
+#include "gc/heap/collector.h"
+#include "gc/regions/marking_cycle.h"
+#include "gc/regions/policy.h"
+#include "gc/regions/refinement.h"
+#include "gc/tracing/compactor.h"
+
+namespace gc {
+
+/// The Garbage-First collector: see g1.cc.
+class G1 : public Collector {
+ public:
+  explicit G1(HeapContext& heap);
+
+  Address allocate(LocalAllocator& local, size_t bytes) override;
+  void prepare() override;
+
+  bool should_collect_young() override;
+  bool collect_young() override;
+  void collect(size_t wanted_bytes) override;
+
+  bool has_work() const override { return cycle_.has_work() || refinement_.has_work(); }
+  void step(Budget& budget) override;
+  double work_per_byte() const override;
+  WantedPause wanted_pause() const override;
+  void pause() override;
+  bool request_cycle(std::string_view cause) override;
+  bool should_stall() const override;
+
+  BarrierKind barrier_kind() const override { return BarrierKind::region; }
+  RegionMarker region_marker() const override { return space_.remembered.marker(); }
+
+  std::vector<Pool> pools() const override { return space_.pools(policy_.eden_target()); }
+  std::vector<PauseTotal> pause_kinds() const override;
+
+  Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+  const char* check_slot(const Ref& slot) const override { return space_.remembered.check_slot(slot); }
+  const ConcurrentMarker* active_marker() const override;
+
+ protected:
+  RegionHeap space_;
+
+ private:
+  Address allocate_humongous(size_t bytes);
+  bool can_start_cycle() const { return cycle_.stage() == MarkingCycle::Stage::idle && !candidates_.are_ready(); }
+  bool should_start_cycle();
+  void remark();
+  void clean_up();
+  void explain(const CollectionSet& set, const Evacuated& evacuated);
+  /// Runs a pause's work, plans the next pause, and reports how the regions changed.
+  void in_pause(const std::function<void()>& work);
+  std::string_view requested_cause() const;
+
+  Workers workers_;
+  RegionTable<Fate> fates_;
+  Refinement refinement_;
+  MarkingCycle cycle_;
+  Candidates candidates_;
+  RegionPolicy policy_;
+  Compactor compactor_;
+
+  mutable std::mutex request_mutex_;
+  std::atomic<bool> is_cycle_requested_{false};
+  std::string_view request_cause_;
+};
+
+}  // namespace gc

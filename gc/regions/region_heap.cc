@@ -1,0 +1,173 @@
+#include "gc/regions/region_heap.h"
+
+#include "gc/regions/options.h"
+
+namespace gc {
+
+RegionHeap::RegionHeap(HeapContext& heap)
+    : regions(heap),
+      starts(heap.range(), heap.table_bytes),
+      marks(heap.range(), heap.table_bytes),
+      marking_tops(regions.number_limit()),
+      remembered(heap, regions, starts),
+      heap_(heap) {
+  // A pause must not be the first to touch a huge page, so only prepare_pages() asks for those.
+  if (heap.huge_pages) use_small_pages(heap.range());
+}
+
+Address RegionHeap::allocate_in_eden(LocalAllocator& local, size_t bytes, const std::function<bool()>& may_grow) {
+  for (Region* current = eden_;; current = eden_) {
+    if (Address memory = current != nullptr ? current->space.allocate(local, bytes) : nullptr) return memory;
+    std::scoped_lock lock(mutex_);
+    if (current != eden_) continue;
+    Region* next = may_grow() ? regions.highest_free() : nullptr;
+    if (next == nullptr) return nullptr;
+    eden_bytes_ever_ += regions.region_bytes();
+    if (!std::exchange(next->populated, true)) prepare_pages(*next);
+    take(*next, RegionKind::eden);
+    taken_by_mutators_++;
+    eden_ = next;
+  }
+}
+
+Address RegionHeap::allocate_humongous(size_t bytes) {
+  std::scoped_lock lock(mutex_);
+  std::span<Region> run = regions.lowest_free(regions.regions_for(bytes));
+  if (run.empty()) return nullptr;
+  for (Region& region : run) {
+    if (!region.populated) prepare_pages(region);
+  }
+  assign_humongous(run, bytes);
+  // Nothing points at it yet, so its empty set is complete.
+  if (heap_.settings.flag(kEagerReclaim)) remembered.track(run.front(), Tracking::complete);
+  taken_by_mutators_ += run.size();
+  return run.front().begin();
+}
+
+void RegionHeap::assign_humongous(std::span<Region> run, size_t bytes) {
+  Address object = run.front().begin();
+  for (Region& region : run) {
+    region.humongous = ref_at(object);
+    region.space.set_top(std::min(region.space.range().end, object + bytes));
+    take(region, RegionKind::humongous);
+  }
+}
+
+Region* RegionHeap::take_for_copies(RegionKind kind) {
+  std::scoped_lock lock(mutex_);
+  std::span<Region> one = regions.lowest_free(1);
+  if (one.empty()) return nullptr;
+  take(one.front(), kind);
+  return one.data();
+}
+
+void RegionHeap::take(Region& region, RegionKind kind) {
+  if (kind == RegionKind::eden || kind == RegionKind::survivor) remembered.watch_young(region);
+  regions.set_kind(region, kind);
+}
+
+void RegionHeap::populate_for_copies(size_t count) {
+  // Other threads may be waiting for this one to reach a safepoint.
+  constexpr size_t kMostAtOnce = 2;
+  std::vector<Region*> fresh;
+  {
+    std::scoped_lock lock(mutex_);
+    for (size_t index : regions.free_indexes()) {
+      if (count-- == 0 || fresh.size() == kMostAtOnce) break;
+      if (!std::exchange(regions[index].populated, true)) fresh.push_back(&regions[index]);
+    }
+  }
+  for (Region* region : fresh) {
+    prepare_pages(*region);
+    populate(region->space.range());
+    starts.populate(region->space.range());
+    marks.populate(region->space.range());
+  }
+}
+
+void RegionHeap::prepare_pages(const Region& region) {
+  Range range = region.space.range();
+  remembered.populate_cards(range);
+  // A short program needs no huge page at all.
+  if (!heap_.huge_pages || eden_bytes_ever_ <= kHugePageBytes) return;
+  use_huge_pages(
+      {align_down(range.begin, kHugePageBytes), std::min(align_up(range.end, kHugePageBytes), heap_.range().end)});
+}
+
+std::vector<Pool> RegionHeap::pools(size_t eden_target) const {
+  std::scoped_lock lock(mutex_);
+  Usage eden;
+  Usage survivor;
+  Usage old;
+  for (const Region& region : regions.committed()) {
+    RegionKind kind = region.kind;
+    Usage& usage = kind == RegionKind::eden ? eden : kind == RegionKind::survivor ? survivor : old;
+    usage.used += kind == RegionKind::humongous ? regions.region_bytes() : region.used_bytes();
+  }
+  // Free regions belong to no pool. Eden is shown with those that it is meant to get, and the old pool with the rest.
+  size_t eden_count = regions.count(RegionKind::eden);
+  eden_count = std::clamp(eden_target, eden_count, eden_count + regions.count(RegionKind::free));
+  eden.max = eden.committed = eden_count * regions.region_bytes();
+  survivor.max = survivor.committed = regions.count(RegionKind::survivor) * regions.region_bytes();
+  old.committed = regions.capacity() * regions.region_bytes() - eden.committed - survivor.committed;
+  old.max = regions.max_capacity() * regions.region_bytes() - eden.max - survivor.max;
+  return {{"G1 Eden Space", eden, PoolRole::eden},
+          {"G1 Survivor Space", survivor, PoolRole::survivor},
+          {"G1 Old Gen", old, PoolRole::old}};
+}
+
+void RegionHeap::end_allocation() {
+  eden_ = nullptr;
+  taken_by_mutators_ = 0;
+}
+
+void RegionHeap::reopen_as_eden(Region& region) {
+  forget_objects(region);
+  take(region, RegionKind::eden);
+  for (const Region& other : regions.committed()) remembered.note_young_slots(other.space.used());
+  eden_ = &region;
+}
+
+void RegionHeap::forget_objects(Region& region) {
+  if (region.kind == RegionKind::old) starts.clear(region.space.used());
+  remembered.forget(region);
+  region.epoch++;
+  region.humongous = Ref::null;
+  region.garbage_bytes = 0;
+  if (promotion_region == &region) promotion_region = nullptr;
+}
+
+void RegionHeap::free(Region& first) {
+  for (Region& region : regions.run_of(first)) {
+    heap_.poison(region.space.used());
+    make_free(region);
+  }
+}
+
+void RegionHeap::make_free(Region& region) {
+  // The marker may yet come upon a humongous object that a pause has reclaimed, and must then leave it alone.
+  marking_tops[regions.number_of(region)] = Ref::null;
+  if (region.starts_humongous()) marks.by_block()[block_of(region.humongous)] = 0;
+  forget_objects(region);
+  remembered.clean_cards(region.space.used());
+  region.space.clear();
+  regions.set_kind(region, RegionKind::free);
+}
+
+void RegionHeap::reset_as_old(Region& region) {
+  forget_objects(region);
+  regions.set_kind(region, RegionKind::old);
+}
+
+Range RegionHeap::allocation_around(Ref object) const {
+  if (regions.index_of(address_of(object)) >= regions.capacity()) return {};
+  const Region& region = regions.of(address_of(object));
+  if (region.kind == RegionKind::humongous) {
+    if (object != region.humongous) return {};
+    return {region.begin(), regions.run_of(region).back().space.top()};
+  }
+  if (region.kind == RegionKind::old && !MarkBits(starts).is_marked(object)) return {};
+  return region.space.allocation_around(object);
+}
+
+}  // namespace gc
