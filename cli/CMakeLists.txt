@@ -2,7 +2,8 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
-add_executable(gclab main.cc arguments.cc check_command.cc compare_command.cc list_command.cc run_command.cc)
+add_executable(gclab main.cc arguments.cc check_command.cc compare_command.cc list_command.cc run_command.cc
+                     teach_command.cc)
 target_compile_definitions(gclab PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gclab PRIVATE gclab_lab gclab_launcher Boost::program_options nlohmann_json::nlohmann_json)
 

@@ -9,6 +9,7 @@ namespace cli {
 
 using Words = std::vector<std::string>;
 
+int teach_command(const Words& words);
 int run_command(const Words& words);
 int compare_command(const Words& words);
 int report_command(const Words& words);

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "gc/config/config.h"
+#include "lab/teach/page.h"
 #include "workloads/workload.h"
 
 namespace cli {
@@ -34,6 +35,15 @@ Json describe_workload(const std::string& name) {
           {"packages", workload.packages}};
 }
 
+Json describe_lessons() {
+  Json list = Json::array();
+  for (const lab::teach::Lesson& lesson : lab::teach::lessons()) {
+    lab::teach::Script script = lab::teach::read_script(lesson.file);
+    list.push_back({{"name", lesson.name}, {"title", script.title}, {"description", script.summary}});
+  }
+  return list;
+}
+
 Json describe_all(const Words& names, Json (*describe)(const std::string&)) {
   Json list = Json::array();
   for (const std::string& name : names) list.push_back(describe(name));
@@ -56,12 +66,13 @@ int list_command(const Words& words) {
   if (!arguments) return 0;
   Json all = {{"configs", describe_all(gc::preset_names(), describe_config)},
               {"workloads", describe_all(workloads::workload_names(), describe_workload)},
-              {"lessons", Json::array()}};
+              {"lessons", describe_lessons()}};
   if (arguments->has("json")) {
     fmt::print("{}\n", all.dump(2));
   } else {
     print_section("Configs", all["configs"]);
     print_section("\nWorkloads", all["workloads"]);
+    print_section("\nLessons", all["lessons"]);
   }
   return 0;
 }

@@ -29,7 +29,8 @@ constexpr std::array kCommands = {
     Command{"report", "Reports on earlier results, statistics files or HotSpot's logs", "before after --out change",
             cli::report_command},
     Command{"check", "Tests a collector against an oracle", "tri-color --seeds 10000", cli::check_command},
-    Command{"list", "Lists configs and workloads", "--json", cli::list_command}};
+    Command{"teach", "Opens a lesson, a scenario or a heap map in the viewer", "mark-sweep", cli::teach_command},
+    Command{"list", "Lists configs, workloads and lessons", "--json", cli::list_command}};
 
 void print_help(FILE* stream) {
   fmt::print(stream, "gclab runs Java and synthetic workloads on garbage collectors, and compares them.\n\n");

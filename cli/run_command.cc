@@ -28,6 +28,7 @@ Syntax syntax() {
            {"set", "NAME=VALUE", "Changes a parameter of the workload. It may be repeated.", true},
            {"stats", "FILE", "Writes the run's statistics, as JSON."},
            {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
+           {"heap-map", "FILE.json", "Records a map of the heap over time, which gclab teach FILE.json shows."},
            {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
            {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."},
            {"libgc", nullptr, "Runs a synthetic workload on Boehm's collector. It takes --heap and --log."}}};
@@ -48,6 +49,7 @@ Words flags_of(const Arguments& arguments) {
   }
   std::ranges::move(lab::heap_flags(heap_bytes(arguments)), std::back_inserter(flags));
   if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
+  if (auto file = arguments.value("heap-map")) flags.push_back("-XX:GCHeapMap=" + fs::absolute(*file).string());
   if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)));
   return flags;
 }

@@ -5,3 +5,6 @@ target_include_directories(gclab_lab SYSTEM PRIVATE ${RAPIDJSON})
 target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_SOURCE_DIR}/scripts/charts.py
         DESTINATION share/gclab/scripts)
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/teach ${PROJECT_BINARY_DIR}/share/gclab/teach SYMBOLIC)
+install(DIRECTORY teach/lessons teach/viewer DESTINATION share/gclab/teach)

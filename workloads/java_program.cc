@@ -61,7 +61,14 @@ fs::path cache_folder() {
   if (cache != nullptr && *cache == '/') return fs::path(cache) / "gclab";
   const char* home = std::getenv("HOME");
   if (home != nullptr && *home == '/') return fs::path(home) / ".cache/gclab";
-  throw gc::InputError("set HOME or XDG_CACHE_HOME, so that there is a place for compiled workloads and minimum heaps");
+  throw gc::InputError("set HOME or XDG_CACHE_HOME, so that there is a place for the cache of gclab");
+}
+
+fs::path compiled_classes(const fs::path& source, const fs::path& jdk) {
+  size_t version = std::hash<std::string>()(read_text(source));
+  fs::path classes = cache_folder() / fmt::format("{}-{:x}", source.stem().string(), version);
+  if (!fs::exists(classes)) compile(source, {}, jdk, classes);
+  return classes;
 }
 
 std::vector<std::string> java_arguments(const Workload& workload, int64_t seed, const fs::path& jdk) {

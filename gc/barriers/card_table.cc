@@ -25,4 +25,10 @@ std::span<const uint32_t> CardTable::take_dirty(Range objects) {
   return taken_;
 }
 
+void CardTable::survey(Survey& survey, Range objects) const {
+  for (Address card = objects.begin; card < objects.end && survey.wants_details(); card += kBlockBytes) {
+    if (cards_.by_block()[block_of(card)] == CardMarker::kDirty) survey.dirty_card({card, card + kBlockBytes});
+  }
+}
+
 }  // namespace gc

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gc/events/survey.h"
 #include "gc/object/slots.h"
 #include "gc/spaces/object_starts.h"
 
@@ -24,6 +25,8 @@ class CardTable {
   bool misses(const Ref& slot) const {
     return &slot < &field<Ref>(young_, 0) && slot >= young_ && cards_.by_block()[block_of(&slot)] == CardMarker::kClean;
   }
+
+  void survey(Survey& survey, Range objects) const;
 
   /// Cleans the dirty cards of `objects`, and returns them by block_of(). The list lasts until the next call.
   std::span<const uint32_t> take_dirty(Range objects);

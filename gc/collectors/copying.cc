@@ -57,6 +57,11 @@ class Copying final : public Collector {
 
   Range allocation_around(Ref object) const override { return from_->allocation_around(object); }
 
+  void survey(Survey& survey) const override {
+    survey.area(from_->area("From-space", Area::Kind::general));
+    survey.area(to_->area("To-space", Area::Kind::survivor));
+  }
+
  private:
   Sizing sizing_;
   std::array<BumpSpace, 2> halves_;

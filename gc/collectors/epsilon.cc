@@ -22,6 +22,11 @@ class Epsilon final : public Collector {
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
 
+  void survey(Survey& survey) const override {
+    Range committed{space_.range().begin, space_.range().begin + pools()[0].usage.committed};
+    survey.area({"Heap", Area::Kind::general, committed, space_.used().size()});
+  }
+
  private:
   BumpSpace space_;
 };

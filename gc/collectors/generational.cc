@@ -144,6 +144,12 @@ const char* Generational::check_slot(const Ref& slot) const {
   return old_->cards().misses(slot) ? "is young, but the card of the old slot that holds it is clean" : nullptr;
 }
 
+void Generational::survey(Survey& survey) const {
+  young_.survey(survey);
+  old_->survey(survey);
+  old_->cards().survey(survey, old_->occupied());
+}
+
 namespace {
 
 const Registration<Generational> kGenerational({

@@ -58,6 +58,7 @@ class Generational : public Collector {
   std::vector<PauseTotal> pause_kinds() const override;
   Range allocation_around(Ref object) const override;
   const char* check_slot(const Ref& slot) const override;
+  void survey(Survey& survey) const override;
 
  protected:
   // The sizing policy, which here is Serial's.

@@ -56,6 +56,7 @@ class Immix final : public Collector {
   std::optional<size_t> hole_bytes() const override { return space_.occupied_bytes() - space_.used_bytes(); }
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+  void survey(Survey& survey) const override { space_.survey(survey); }
 
  private:
   void mark() {

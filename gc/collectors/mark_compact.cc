@@ -43,6 +43,7 @@ class MarkCompact final : public Collector {
   std::optional<size_t> hole_bytes() const override { return 0; }
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+  void survey(Survey& survey) const override { survey.area(space_.area("Heap", Area::Kind::general)); }
 
  private:
   Sizing sizing_;

@@ -36,6 +36,7 @@ class MarkSweep final : public Collector {
   std::optional<size_t> hole_bytes() const override { return space_.hole_bytes(); }
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+  void survey(Survey& survey) const override { space_.survey(survey, Area::Kind::general); }
 
  private:
   Sizing sizing_;

@@ -71,6 +71,15 @@ class RefCount final : public Collector {
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
 
+  void survey(Survey& survey) const override {
+    space_.survey(survey, Area::Kind::general);
+    if (!survey.wants_details()) return;
+    survey.reference_counts([this](Ref object) { return counter_.count_of(object); });
+    std::vector<Ref> holders;
+    for (const SlotLog::Entry& entry : log_.entries()) holders.push_back(entry.holder);
+    survey.queue("Logged slots in", holders);
+  }
+
  private:
   /// All increments come first, so a count that reaches zero stays there.
   void count() {

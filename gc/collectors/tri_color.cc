@@ -19,14 +19,15 @@
 namespace gc {
 namespace {
 
-constexpr std::array<std::string_view, 3> kBarrierNames = {"satb", "dijkstra", "steele"};
-constexpr std::array kBarrierLogging = {Logging::old_values, Logging::new_values, Logging::holders};
+constexpr std::array<std::string_view, 4> kBarrierNames = {"satb", "dijkstra", "steele", "none"};
+constexpr std::array kBarrierLogging = {Logging::old_values, Logging::new_values, Logging::holders, Logging::off};
 
-constexpr Option kBarrier{.name = "barrier",
-                          .type = OptionType::choice,
-                          .help = "What a store shades while marking: the old value, the new one, or the holder.",
-                          .alias = "GCBarrier",
-                          .choices = kBarrierNames};
+constexpr Option kBarrier{
+    .name = "barrier",
+    .type = OptionType::choice,
+    .help = "What a store shades: the old value, the new, the holder, or nothing, which loses objects.",
+    .alias = "GCBarrier",
+    .choices = kBarrierNames};
 constexpr Option kMeasureFloatingGarbage =
     flag_option("measure_floating_garbage", false, "Traces the heap again in each last remark, to count dead objects.",
                 "MeasureFloatingGarbage");
@@ -111,6 +112,7 @@ class TriColor final : public Collector {
   }
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
+  void survey(Survey& survey) const override { space_.survey(survey, Area::Kind::general); }
   const ConcurrentMarker* active_marker() const override { return marker_.is_marking() ? &marker_ : nullptr; }
 
   void visit_unscanned(RootVisitor& visitor) override {

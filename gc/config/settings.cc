@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kMegabyte = 1 << 20;
 constexpr std::string_view kConfigFlag = "GCConfig";
 constexpr std::string_view kStatisticsFlag = "GCStats";
+constexpr std::string_view kHeapMapFlag = "GCHeapMap";
 
 /// The -X flags are short for -XX ones.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kShortFlags = {
@@ -68,7 +69,7 @@ std::vector<Flag> take_apart(std::string_view text) {
 }
 
 std::set<std::string_view> long_flag_names() {
-  std::set<std::string_view> names = {kConfigFlag, kStatisticsFlag, kInitialHeap.alias, kMaxHeap.alias};
+  std::set<std::string_view> names = {kConfigFlag, kStatisticsFlag, kHeapMapFlag, kInitialHeap.alias, kMaxHeap.alias};
   for (auto [prefix, name] : kShortFlags) names.insert(name);
   for (const CollectorInfo& collector : collectors()) {
     names.insert(collector.alias);
@@ -172,6 +173,11 @@ struct Settings::Values {
     for (const Flag& flag : flags) {
       if (flag.name == kStatisticsFlag) {
         statistics_file = flag.required_value();
+      } else if (flag.name == kHeapMapFlag) {
+        heap_map_file = flag.required_value();
+        if (!heap_map_file.ends_with(".json")) {
+          throw InputError(fmt::format("{}: a heap map is a FILE.json, which gclab teach FILE.json shows", flag.text));
+        }
       } else if (flag.name == kInitialHeap.alias) {
         initial = flag.value == "0" ? 0 : static_cast<size_t>(flag.value_for(kInitialHeap));
       } else if (flag.name == kMaxHeap.alias) {

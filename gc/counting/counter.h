@@ -20,6 +20,7 @@ class Counter final : public Tracer {
 
   /// False for an object that is new since the last pause.
   bool is_counted(Ref object) const { return marks_.is_marked(object); }
+  size_t count_of(Ref object) const { return counts_.count_of(object); }
 
   /// These take null too. Their effects on other objects wait for the next apply_...() of the same kind.
   void increment(Ref object) { pending_.push_if(object != Ref::null, object); }

@@ -87,6 +87,11 @@ struct RunEnd {
   std::map<std::string_view, double> figures{};  ///< The collector's own.
 };
 
+class Collector;
+struct Range;
+
+enum class Moment : uint8_t { before_collection, after_collection, end_of_run };
+
 /// Is called on one thread at a time, with the other mutators running.
 class Listener {
  public:
@@ -97,6 +102,8 @@ class Listener {
   virtual void on_concurrent_phase(const ConcurrentPhase& /*phase*/) {}
   /// A remark that was made between pauses, in or after the cycle of this number.
   virtual void on_note(size_t /*number*/, const Note& /*note*/) {}
+  /// Unlike the others, with the world stopped, so that it may survey the heap. The end is told only for a heap map.
+  virtual void on_still(Moment /*moment*/, const Collector& /*collector*/, const Range& /*heap*/) {}
   /// May throw InputError.
   virtual void on_end(const RunEnd& /*end*/) {}
 };

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "gc/events/events.h"
+#include "gc/events/observer.h"
 
 namespace gc {
 
@@ -25,9 +26,15 @@ class Journal {
   /// Runs `work` in a pause, and records how long it took. `name` must outlive the heap, as a literal does.
   void phase(std::string_view name, auto work) {
     double start = now_ms();
+    if (observer_ != nullptr) observer_->on_phase_start(name);
     work();
+    if (observer_ != nullptr) observer_->on_phase_end();
     pause_.phases.push_back({name, start, now_ms() - start});
   }
+
+  /// Null but in the viewer.
+  Observer* observer() const { return observer_; }
+  void set_observer(Observer* observer) { observer_ = observer; }
 
   void note(std::string_view tags, LogLevel level, std::string text) {
     pause_.notes.push_back({tags, level, std::move(text)});
@@ -78,6 +85,7 @@ class Journal {
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const double* scheduled_ms_ = nullptr;
+  Observer* observer_ = nullptr;
   Pause pause_;
   size_t next_number_ = 0;
   std::map<std::string_view, double> figures_;

@@ -17,4 +17,6 @@ std::shared_ptr<Listener> make_log_writer(const Settings& settings, const LogOut
 
 std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file, const Journal& clock);
 
+std::shared_ptr<Listener> make_heap_map_writer(const Settings& settings, OutputFile file, const Journal& clock);
+
 }  // namespace gc

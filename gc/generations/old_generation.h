@@ -30,6 +30,12 @@ class OldGeneration : public BufferSource {
   /// See Collector::hole_bytes.
   virtual std::optional<size_t> hole_bytes() const { return std::nullopt; }
 
+  /// See Collector::survey.
+  virtual void survey(Survey& survey) const {
+    Usage now = usage();
+    survey.area({"Old", Area::Kind::old, {reserved_.begin, reserved_.begin + now.committed}, now.used});
+  }
+
   /// Before a young collection.
   virtual void start_promotion() {}
   /// Has `evacuator` trace from the slots on some dirty cards. Other workers do the same meanwhile, and promote.

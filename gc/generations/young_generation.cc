@@ -112,6 +112,12 @@ Usage YoungGeneration::survivor_usage() const {
   return {from_->used().size() + in_eden - std::min(in_eden, sizes_.eden), sizes_.survivor, max_survivor_bytes()};
 }
 
+void YoungGeneration::survey(Survey& survey) const {
+  survey.area(eden_.area("Eden", Area::Kind::eden));
+  survey.area(from_->area("From-space", Area::Kind::survivor));
+  survey.area(to_->area("To-space", Area::Kind::survivor));
+}
+
 Range YoungGeneration::allocation_around(Ref object) const {
   for (Range used : used_ranges()) {
     if (used.contains(object)) return used;

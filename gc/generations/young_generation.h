@@ -59,6 +59,7 @@ class YoungGeneration {
   Usage eden_usage() const;
   Usage survivor_usage() const;
   Range allocation_around(Ref object) const;
+  void survey(Survey& survey) const;
 
  private:
   YoungSizes divide(size_t capacity) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gc/config/registry.h"
+#include "gc/events/survey.h"
 #include "gc/heap/budget.h"
 #include "gc/heap/context.h"
 #include "gc/heap/mutator.h"
@@ -46,6 +47,12 @@ class Collector {
 
   /// Fragmentation, after a pause: the free bytes that lie between objects, if the collector knows them.
   virtual std::optional<size_t> hole_bytes() const { return std::nullopt; }
+
+  /// For the viewer and the heap map: its spaces, and what else there is to see.
+  virtual void survey(Survey& survey) const {
+    Usage usage = total_usage(pools());
+    survey.area({"Heap", Area::Kind::general, heap_.range(), usage.used});
+  }
 
   virtual bool ever_collects() const { return true; }
 

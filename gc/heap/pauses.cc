@@ -88,11 +88,13 @@ void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& col
   safepoint_.collect_logs();
   if (verify_before_) verify("before", pause);
 
+  show_still_heap(Moment::before_collection);
   heap_.scope = scope;
   collect();
 
   pause.after = collector_.pools();
   pause.hole_bytes = collector_.hole_bytes();
+  show_still_heap(Moment::after_collection);
   Usage usage = total_usage(pause.after);
   // A pause that ends a marking has widened the scope.
   if (heap_.scope != Scope::part) heap_.types.recycle();
@@ -102,6 +104,11 @@ void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& col
   heap_.references.forget_cleared();
   if (verify_after_) verify("after", pause);
   unpublished_.push_back(std::exchange(pause, {}));
+}
+
+void Pauses::show_still_heap(Moment moment) {
+  std::scoped_lock lock(listeners_mutex_);
+  for (const auto& listener : listeners_) listener->on_still(moment, collector_, heap_.range());
 }
 
 void Pauses::close_latest() {
@@ -175,6 +182,7 @@ void Pauses::add_listener(std::shared_ptr<Listener> listener) {
 
 void Pauses::end_run(Mutator& mutator) {
   Safepoint::Lead lead(safepoint_, mutator);
+  if (!heap_.settings.heap_map_file().empty()) stop_the_world(mutator, [&] { show_still_heap(Moment::end_of_run); });
   RunEnd end{heap_.journal.now_ms(), CpuTime::now(), safepoint_.allocated_bytes(), 0, collector_.pools()};
   Usage usage = total_usage(end.pools);
   double share = static_cast<double>(std::max(peak_committed_, usage.committed)) / static_cast<double>(usage.max);

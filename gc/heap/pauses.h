@@ -43,6 +43,7 @@ class Pauses {
 
  private:
   void run(Mutator& mutator, Scope scope, const std::function<void()>& collect);
+  void show_still_heap(Moment moment);
   void verify(std::string_view when, const Pause& pause);
   /// Gives the time since the last pause ended, or else since the stop began, to the latest pause.
   void close_latest();

@@ -223,4 +223,22 @@ Range BlockSpace::allocation_around(Ref object) const {
   return is_new || MarkBits(marks_).is_marked(object) ? Range{start, high_water_} : Range{};
 }
 
+void BlockSpace::survey(Survey& survey) const {
+  Address end = std::max(high_water_, range_.begin + capacity_);
+  for (Address begin = range_.begin; begin < end; begin += block_bytes()) {
+    const Block& block = block_at(begin);
+    if (block.state == State::free) {
+      survey.area({"Free block", Area::Kind::free, block_from(begin)});
+    } else if (block.state == State::recyclable) {
+      survey.area({block.is_candidate ? "Candidate" : "Recyclable", Area::Kind::general, block_from(begin),
+                   block.live_bytes, block_bytes(), true});
+    } else {
+      survey.area({"Block", Area::Kind::general, block_from(begin), block_bytes(), block_bytes()});
+    }
+  }
+  for (Range hole : {hole_, overflow_}) {
+    if (!hole.empty()) survey.free_cell(hole);
+  }
+}
+
 }  // namespace gc

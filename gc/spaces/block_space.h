@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "gc/events/survey.h"
 #include "gc/heap/context.h"
 #include "gc/heap/local_allocator.h"
 #include "gc/spaces/mark_bits.h"
@@ -61,6 +62,9 @@ class BlockSpace {
 
   /// From `object` on, unless that is known to be free.
   Range allocation_around(Ref object) const;
+
+  /// Shows each block as an area, and the holes that allocation is in.
+  void survey(Survey& survey) const;
 
  private:
   enum class State : uint8_t { free, recyclable, unavailable };

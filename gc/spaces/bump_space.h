@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/events/survey.h"
 #include "gc/heap/local_allocator.h"
 #include "gc/spaces/buffer_source.h"
 
@@ -40,6 +41,8 @@ class BumpSpace final : public BufferSource {
   Range unused() const { return {top(), range_.end}; }
   size_t capacity() const { return range_.size(); }
   Address top() const { return top_.load(std::memory_order_relaxed); }
+
+  Area area(std::string_view name, Area::Kind kind) const { return {name, kind, range_, used().size()}; }
 
   /// The used part if `object` is in it, for Collector::allocation_around.
   Range allocation_around(Ref object) const { return used().contains(object) ? used() : Range{}; }

@@ -225,4 +225,26 @@ Range FreeListSpace::allocation_around(Ref object) const {
   return is_cell && (span.swept_after == markings_ || MarkBits(*marks_).is_marked(object)) ? cell : Range{};
 }
 
+void FreeListSpace::survey(Survey& survey, Area::Kind kind) const {
+  Address free_from = range_.begin;
+  for (size_t page = 0; page < page_of(high_water_); page++) {
+    const Span& span = spans()[page];
+    if (span.pages == 0) continue;
+    Range memory = memory_of(span);
+    page += span.pages - 1;
+    survey.area({"Free pages", Area::Kind::free, {std::exchange(free_from, memory.end), memory.begin}});
+    size_t used = span.swept_after == markings_ ? memory.size() : live_cells(span) * cell_bytes(span);
+    bool is_unswept = used + cell_bytes(span) <= memory.size();
+    bool is_large = span.size_class == kLargeClass;
+    survey.area({"Span", is_large ? Area::Kind::large : kind, memory, used, cell_bytes(span), is_unswept});
+  }
+  survey.area({"Free pages", Area::Kind::free, {free_from, std::max(free_from, range_.begin + capacity_)}});
+  for (size_t size_class = 1; size_class < kSizeClasses && survey.wants_details(); size_class++) {
+    size_t bytes = cell_bytes_of(size_class);
+    for (Ref cell = classes_[size_class].free_cells; cell != Ref::null; cell = next_free_cell(cell, bytes)) {
+      survey.free_cell({address_of(cell), address_of(cell) + bytes});
+    }
+  }
+}
+
 }  // namespace gc

@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "gc/events/survey.h"
 #include "gc/heap/budget.h"
 #include "gc/heap/context.h"
 #include "gc/spaces/mark_bits.h"
@@ -58,6 +59,9 @@ class FreeListSpace {
 
   /// The cell that starts at `object`, unless it is known to be free.
   Range allocation_around(Ref object) const;
+
+  /// Shows each span as an area of that kind, the free pages between them, and the free lists.
+  void survey(Survey& survey, Area::Kind kind) const;
 
  private:
   /// There is one for each page. All but `first_page` means something only in the first page of a span.

@@ -35,7 +35,8 @@ struct Compactor::Stripe {
 /// Moves a stripe's runs of objects. It holds them back if earlier stripes have yet to vacate the place they go to.
 class Compactor::Mover {
  public:
-  explicit Mover(bool hold_back) : hold_back_(hold_back) {}
+  /// An observer sees each run move, so for one they are all held back.
+  Mover(bool hold_back, Observer* observer) : hold_back_(hold_back || observer != nullptr), observer_(observer) {}
 
   [[gnu::always_inline]] void operator()(Address to, Range run) {
     if (to == run.begin) return;
@@ -45,13 +46,17 @@ class Compactor::Mover {
   bool holds_any() const { return !held_.empty(); }
 
   void release() const {
-    for (auto [to, run] : held_) move_bytes(to, run.begin, run.size());
+    for (auto [to, run] : held_) {
+      move_bytes(to, run.begin, run.size());
+      if (observer_ != nullptr) observer_->on_progress();
+    }
   }
 
  private:
   [[gnu::noinline]] void hold(Address to, Range run) { held_.emplace_back(to, run); }
 
   bool hold_back_;
+  Observer* observer_;
   std::vector<std::pair<Address, Range>> held_;
 };
 
@@ -70,7 +75,10 @@ void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, aut
 
   Forwarding forwarding{MarkBits(marks_), block_targets_.by_block()};
   std::span<const Range> pieces;
-  journal.phase(computing, [&] { pieces = plan(forwarding); });
+  journal.phase(computing, [&] {
+    pieces = plan(forwarding);
+    if (Observer* observer = journal.observer()) observer->on_new_addresses(forwarding);
+  });
 
   journal.phase(adjusting, [&] {
     EachSlot adjust([forwarding](Ref& slot) { forwarding.adjust(slot); });
@@ -242,7 +250,7 @@ void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, O
       return other >= &stripe || other->range.begin >= to_end;
     };
 
-    Mover move(!has_room());
+    Mover move(!has_room(), heap_.journal.observer());
     auto move_piece = [&](Range piece) {
       if (!piece.empty()) move(new_place(piece.begin), piece);
     };

@@ -20,6 +20,7 @@ class EdgeStack {
   }
 
   size_t size() const { return top_ - bottom_; }
+  std::span<const Edge> edges() const { return {bottom_, top_}; }
 
   /// Removes the oldest edges, which lead to the most work. They stay readable until the next drain().
   std::span<const Edge> take_oldest(size_t count) {

@@ -26,12 +26,25 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
   /// Follows up to `budget` edges. Returns whether any are left.
   bool step(size_t budget) {
     if (stack_.size() == 0) stack_ = push_all(Stack(stack_memory_), next_slice());
-    follow_edges(budget);
+    Observer* observer = heap_.journal.observer();
+    observer == nullptr ? follow_edges(budget) : follow_edges_singly(budget, *observer);
     if (!references_.empty()) {
       heap_.references.discover_all(references_, heap_.types, [this](Ref& referent) { trace_field(referent); });
       references_.clear();
     }
     return stack_.size() != 0 || !array_slices_.empty();
+  }
+
+  std::vector<Ref> queue() const final {
+    std::vector<Ref> objects;
+    for (size_t i = stack_.size(); i-- > 0;) {
+      if constexpr (std::is_pointer_v<Edge>) {
+        objects.push_back(*stack_.edges()[i]);
+      } else {
+        objects.push_back(stack_.edges()[i]);
+      }
+    }
+    return objects;
   }
 
   /// Traces from the slots that `for_each_slot(visit)` shows, which are in objects that are not condemned.
@@ -127,6 +140,15 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
     }
     if constexpr (requires { condemned.pass_over(slot); }) {
       if (!wanted) condemned.pass_over(slot);
+    }
+  }
+
+  [[gnu::cold]] void follow_edges_singly(size_t budget, Observer& observer) {
+    observer.on_trace(*this, Ref::null);
+    for (; budget > 0 && stack_.size() > 0; budget--) {
+      Ref next = queue().front();
+      follow_edges(1);
+      observer.on_trace(*this, next);
     }
   }
 

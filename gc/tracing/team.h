@@ -24,6 +24,7 @@ class Team final : public Tracer {
   void visit(std::span<Ref> roots) override { members_[0]->visit(roots); }
   void trace_field(Ref& slot) override { members_[0]->trace_field(slot); }
   Ref survivor(Ref object) const override { return members_[0]->survivor(object); }
+  std::vector<Ref> queue() const override { return members_[0]->queue(); }
   void drain() override { trace_tasks(0, {}); }
 
   /// Runs `task(member, 0)` to `task(member, tasks - 1)`, each on any worker, and traces on until nothing more is

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "gc/heap/host.h"
 #include "gc/spaces/memory.h"
 
@@ -19,6 +21,8 @@ class Tracer : public RootVisitor {
   virtual void drain() = 0;
   /// Where a condemned object is now, or null if it has not been reached.
   virtual Ref survivor(Ref object) const = 0;
+  /// For the viewer: the objects that its edges lead to, in the order in which it will follow them.
+  virtual std::vector<Ref> queue() const { return {}; }
 
   bool is_alive(Ref object) const { return !condemned_.contains(object) || survivor(object) != Ref::null; }
 

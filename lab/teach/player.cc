@@ -1,0 +1,231 @@
+#include "lab/teach/player.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/split.hpp>
+#include <csignal>
+#include <cstring>
+
+#include "gc/heap/heap_state.h"
+#include "lab/teach/recorder.h"
+#include "workloads/process.h"
+
+namespace lab::teach {
+namespace {
+
+constexpr std::string_view kCause = "Requested";
+constexpr unsigned kMaxWallSeconds = 120;
+
+/// Carries out the commands.
+class Player {
+ public:
+  Player(const Script& script, const Side& side, std::FILE* output)
+      : script_(script),
+        program_(script, side.settings),
+        heap_(program_.heap().state()),
+        recorder_(std::make_shared<Recorder>(script, program_, output)) {
+    program_.heap().add_listener(recorder_);
+  }
+
+  void play() {
+    const std::vector<Command>& commands = script_.commands;
+    auto begin = std::ranges::find(commands, Action::begin, &Command::action);
+    size_t first_shown = begin == commands.end() ? 0 : begin - commands.begin();
+    try {
+      for (size_t index = 0; index < commands.size(); index++) {
+        recorder_->start_command(index, index >= first_shown);
+        perform(commands[index], index);
+        recorder_->stop_at(program_.find_fault());
+      }
+    } catch (const Recorder::Stopped&) {
+      recorder_->answer_questions();
+    } catch (const gc::InputError& error) {
+      recorder_->report_error(error.what());
+    }
+  }
+
+ private:
+  const std::string& name(ObjectId id) const { return script_.objects[id].name; }
+  bool was_refused(ObjectId id) const {
+    return id != kNoObject && program_.objects()[id].life == Object::Life::refused;
+  }
+
+  void say(const std::string& sentence, ObjectId focus = kNoObject) {
+    recorder_->record([&](const Narrator&) { return sentence; }, focus);
+  }
+
+  void perform(const Command& command, size_t index) {
+    switch (command.action) {
+      case Action::garbage:
+        return make_garbage(command.objects);
+      case Action::thread:
+        thread_ = command.number;
+        program_.switch_thread(thread_ - 1);
+        return say(fmt::format("Thread {} runs now.", thread_));
+      case Action::collect_whole:
+      case Action::collect_young:
+      case Action::collect_soft:
+        return collect(command.action);
+      case Action::start_cycle:
+      case Action::step:
+      case Action::finish_cycle:
+        return drive_cycle(command);
+      case Action::ask:
+        recorder_->open_question(index);
+        return recorder_->record_remark();
+      case Action::check:
+        recorder_->answer_questions();
+        return recorder_->record_remark();
+      case Action::begin:
+        return say("This is the heap at the start.");
+      case Action::say:
+        return recorder_->record_remark();
+      default:
+        for (ObjectId id : command.objects) perform_on(command, id);
+    }
+  }
+
+  void perform_on(const Command& command, ObjectId id) {
+    ObjectId holder = command.holder;
+    ObjectId needed = command.action == Action::allocate ? script_.objects[id].referent : id;
+    if (was_refused(holder) || was_refused(needed)) {
+      if (command.action == Action::allocate) program_.refuse(id);
+      return say(
+          fmt::format("{} was never allocated, so nothing happens.", name(was_refused(holder) ? holder : needed)));
+    }
+    auto say_stored = [&](const std::string& deed) {
+      recorder_->record([&](const Narrator& tell) { return tell.stored(deed); }, holder);
+    };
+    switch (command.action) {
+      case Action::allocate:
+        if (allocate(id) && holder != kNoObject) {
+          program_.link(holder, id, std::nullopt);
+          program_.drop(id);
+        }
+        recorder_->record([&](const Narrator& tell) { return tell.allocated(id, holder); }, id);
+        return;
+      case Action::link:
+        program_.link(holder, id, command.slot);
+        return say_stored(fmt::format("The program stores a reference to {} in {}", name(id), name(holder)));
+      case Action::unlink:
+        program_.unlink(holder, id);
+        return say_stored(fmt::format("The program overwrites {}'s reference to {} with null", name(holder), name(id)));
+      case Action::hold:
+        program_.hold(id);
+        return say(fmt::format("The program loads {} into a root, such as a local variable.", name(id)), id);
+      case Action::drop:
+        program_.drop(id);
+        return say(
+            fmt::format("The root lets go of {}, which no collector notices until it next scans the roots.", name(id)),
+            id);
+      default:
+        program_.reach(id);
+        recorder_->record_words(id);
+    }
+  }
+
+  bool allocate(ObjectId id) {
+    recorder_->set_waiting(id);
+    bool fits = program_.allocate(id);
+    recorder_->set_waiting(kNoObject);
+    if (fits) note_new_buffer(id);
+    return fits;
+  }
+
+  /// What a bump space gave out beyond the object is its thread's new buffer.
+  void note_new_buffer(ObjectId id) {
+    if (!heap_.use_buffers) return;
+    Snapshot now = take_snapshot(script_, program_, {}, recorder_->latest(), false);
+    size_t place = now.objects[id].place;
+    const AreaState* area = now.area_at(place);
+    if (area == nullptr || area->cell_bytes != 0) return;
+    recorder_->note_buffer(thread_, {place, area->extent.place + area->used_bytes - place}, script_.objects[id].bytes);
+  }
+
+  void make_garbage(const std::vector<ObjectId>& objects) {
+    size_t count = 0;
+    for (; count < objects.size() && allocate(objects[count]); count++) program_.drop(objects[count]);
+    if (count < objects.size()) return say("There is no room for more, so Java would throw OutOfMemoryError.");
+    recorder_->record([&](const Narrator& tell) { return tell.garbage_allocated(count); });
+  }
+
+  void collect(Action action) {
+    if (!heap_.collector->ever_collects()) return say("This collector never collects.");
+    if (action == Action::collect_young) return heap_.policy.collect_some(program_.mutator(), kCause);
+    program_.heap().collect(program_.mutator(), kCause, action == Action::collect_soft);
+  }
+
+  /// Has the collector work until that shows. Returns false if it has nothing to do.
+  bool step() {
+    for (;;) {
+      if (heap_.stepper.pause(program_.mutator())) {
+        recorder_->record_step();
+        return true;
+      }
+      if (!heap_.stepper.step(program_.mutator(), 1)) return false;
+      if (recorder_->record_step()) return true;
+    }
+  }
+
+  void drive_cycle(const Command& command) {
+    if (command.action == Action::start_cycle && !heap_.collector->request_cycle(kCause)) {
+      return say("This collector has no concurrent cycle: it does all its work in pauses.");
+    }
+    size_t wanted = command.action == Action::finish_cycle ? SIZE_MAX : std::max<size_t>(command.number, 1);
+    size_t cycles = heap_.context.journal.cycles_ended();
+    size_t taken = 0;
+    while (taken < wanted && cycles == heap_.context.journal.cycles_ended() && step()) taken++;
+    if (taken == 0) say("The collector has no concurrent work to do.");
+  }
+
+  const Script& script_;
+  Program program_;
+  gc::Heap::State& heap_;
+  std::shared_ptr<Recorder> recorder_;
+  size_t thread_ = 1;
+};
+
+[[noreturn]] void play_in_child(const Script& script, const Side& side, std::FILE* output) {
+  rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  alarm(kMaxWallSeconds);
+  try {
+    // A damaged heap is in no state to be taken down, so the player is never destroyed.
+    Player player(script, side, output);
+    player.play();
+    _exit(0);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "gclab: {}\n", error.what());
+    _exit(1);
+  }
+}
+
+std::string describe_end(int status) {
+  if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : "The collector failed with an error.";
+  if (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM)
+    return "The collector never returned, as in an endless loop.";
+  return fmt::format("The collector crashed here ({}).", strsignal(WTERMSIG(status)));
+}
+
+}  // namespace
+
+Recording play(const Script& script, const Side& side) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(std::tmpfile(), std::fclose);
+  std::fflush(nullptr);
+  pid_t child = output ? fork() : -1;
+  if (child == 0) play_in_child(script, side, output.get());
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category(), "teach");
+
+  Recording recording{{}, describe_end(status)};
+  std::string text = workloads::read_text(fmt::format("/proc/self/fd/{}", fileno(output.get())));
+  boost::split(recording.lines, text, [](char byte) { return byte == '\n'; });
+  // It is empty, or was cut short.
+  recording.lines.pop_back();
+  return recording;
+}
+
+}  // namespace lab::teach

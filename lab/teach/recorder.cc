@@ -1,0 +1,270 @@
+#include "lab/teach/recorder.h"
+
+#include <fmt/format.h>
+#include <sys/time.h>
+
+#include <nlohmann/json.hpp>
+
+#include "gc/heap/heap_state.h"
+#include "gc/tracing/concurrent_marker.h"
+#include "lab/teach/questions.h"
+
+namespace lab::teach {
+
+using Json = nlohmann::json;
+
+// As the viewer reads them: see viewer/types.js.
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, place, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remembered, holder, target)
+
+static void to_json(Json& json, const AreaState& area) {
+  json = area.extent;
+  json.update({{"name", area.name},
+               {"kind", area.kind},
+               {"used", area.used_bytes},
+               {"cell", area.cell_bytes},
+               {"unswept", area.keeps_garbage && area.cell_bytes != 0}});
+}
+
+static void to_json(Json& json, const ObjectState& object) {
+  static constexpr std::array kLives = {"unborn", "refused", "alive", "garbage", "freed", "lost"};
+  static constexpr std::array kColours = {"none", "white", "grey", "black"};
+  json = {{"life", kLives[static_cast<size_t>(object.life)]},
+          {"colour", kColours[static_cast<size_t>(object.colour)]},
+          {"place", object.place},
+          {"age", object.age},
+          {"root", object.is_root},
+          {"notified", object.is_notified},
+          {"slots", Json::array()}};
+  for (ObjectId target : object.slots) json["slots"].push_back(target == kNoObject ? Json() : Json(target));
+  if (object.old_place) json["from"] = *object.old_place;
+  if (object.new_place) json["to"] = *object.new_place;
+  if (object.count) json["count"] = *object.count;
+}
+
+namespace {
+
+constexpr size_t kMaxFrames = 5000;
+constexpr time_t kMaxSilentCpuSeconds = 2;
+
+void write_line(std::FILE* output, const Json& json) {
+  fmt::print(output, "{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+  std::fflush(output);
+  // A collector that shows nothing for this long is in an endless loop, which SIGPROF ends.
+  itimerval watchdog{.it_interval = {}, .it_value = {kMaxSilentCpuSeconds, 0}};
+  setitimer(ITIMER_PROF, &watchdog, nullptr);
+}
+
+Json difference(const Snapshot& before, const Snapshot& after) {
+  Json json = {{"objects", Json::object()}};
+  for (ObjectId id = 0; id < after.objects.size(); id++) {
+    if (before.objects[id] != after.objects[id]) json["objects"][std::to_string(id)] = after.objects[id];
+  }
+  auto add = [&](const char* key, auto member) {
+    if (before.*member != after.*member) json[key] = after.*member;
+  };
+  add("areas", &Snapshot::areas);
+  add("free", &Snapshot::free_cells);
+  add("cards", &Snapshot::dirty_cards);
+  add("remembered", &Snapshot::remembered);
+  add("queues", &Snapshot::queues);
+  add("buffers", &Snapshot::buffers);
+  return json;
+}
+
+}  // namespace
+
+Recorder::Recorder(const Script& script, Program& program, std::FILE* output)
+    : script_(script), program_(program), output_(output) {
+  gc::Journal& journal = program.heap().state().context.journal;
+  journal.set_observer(this);
+  journal.use_clock(clock_ms_);
+  program.after_root = [this](gc::RootVisitor& visitor, ObjectId id) { on_root(visitor, id); };
+  program.after_weak_roots = [this] {
+    stop_at(program_.find_lost_object());
+    // A tracer need not report its edges, but has reached whatever survives it.
+    for (Colour& colour : trace_.colours) colour = colour == Colour::none ? colour : Colour::black;
+    trace_.queue.clear();
+    on_progress();
+  };
+  latest_.objects = written_.objects = std::vector<ObjectState>(script.objects.size());
+  latest_ = look();
+}
+
+void Recorder::start_command(size_t index, bool is_shown) {
+  command_ = index;
+  is_shown_ = is_shown;
+  write_line(output_, {{"started", index}});
+}
+
+void Recorder::note_buffer(size_t thread, Extent rest, size_t bytes) {
+  bool is_in_buffer = buffers_.contains(thread) && buffers_[thread].contains(rest.place);
+  if (!is_in_buffer && rest.bytes > bytes) buffers_[thread] = rest;
+}
+
+const gc::Pause& Recorder::pause() const { return program_.heap().state().context.journal.pause(); }
+
+Snapshot Recorder::look() {
+  Snapshot shot = take_snapshot(script_, program_, trace_, latest_, in_pause_);
+  shot.buffers = buffers_;
+  return shot;
+}
+
+bool Recorder::record(const std::function<std::string(const Narrator&)>& tell, ObjectId focus) {
+  Snapshot now = look();
+  std::string sentence = tell(Narrator(script_, latest_, now));
+  if (sentence.empty()) return false;
+  latest_ = std::move(now);
+  if (is_shown_) write_frame(sentence, focus);
+  return true;
+}
+
+void Recorder::write_frame(const std::string& sentence, ObjectId focus, bool is_fault) {
+  if (!is_fault && ++frames_ > kMaxFrames) {
+    write_frame(fmt::format("The page ends after {} steps; the collector may be in an endless loop.", kMaxFrames),
+                kNoObject, true);
+    throw Stopped();
+  }
+  Json frame = difference(written_, latest_);
+  written_ = latest_;
+  frame.update({{"command", command_},
+                {"sentence", sentence},
+                {"pause", in_pause_ ? pause().kind : ""},
+                {"phase", in_pause_ ? phase_ : concurrent_phase_},
+                {"fault", is_fault}});
+  if (focus != kNoObject) frame["focus"] = focus;
+  if (!reasons_.empty()) frame["reasons"] = std::exchange(reasons_, {});
+  if (inspected_ != kNoObject) {
+    gc::Ref place = program_.objects()[inspected_].place;
+    constexpr size_t kMaxWords = 10;
+    size_t words = std::min(script_.objects[inspected_].bytes / sizeof(uint32_t), kMaxWords);
+    frame["inspected"] = {{"ref", place}, {"words", std::span(&gc::field<uint32_t>(place, 0), words)}};
+  }
+  write_line(output_, frame);
+}
+
+void Recorder::record_words(ObjectId id) {
+  inspected_ = id;
+  const Declaration& object = script_.objects[id];
+  std::string text =
+      fmt::format("{} has {} bytes: 8 for the header, 4 for each reference, and the rest for other fields.",
+                  object.name, object.bytes);
+  record([&](const Narrator&) { return text; }, id);
+  inspected_ = kNoObject;
+}
+
+bool Recorder::record_step() {
+  // A step's work belongs to the phase that it began in.
+  std::string next_phase = std::exchange(concurrent_phase_, announced_phase_);
+  bool worked = record(&Narrator::collector_worked);
+  concurrent_phase_ = next_phase;
+  if (std::exchange(announced_phase_, next_phase) == next_phase) return worked;
+  std::string text = next_phase.empty() ? "The concurrent cycle has nothing to do for now."
+                                        : fmt::format("{} begins, while the program runs on.", next_phase);
+  return record([&](const Narrator&) { return text; });
+}
+
+void Recorder::stop_at(const std::optional<Program::Fault>& fault) {
+  if (!fault) return;
+  ObjectState victim = latest_.objects[fault->object];
+  latest_ = look();
+  victim.life = ObjectState::Life::lost;
+  latest_.objects[fault->object] = victim;
+  write_frame(fault->sentence, fault->object, true);
+  throw Stopped();
+}
+
+void Recorder::on_still(gc::Moment moment, const gc::Collector& collector, const gc::Range& /*heap*/) {
+  const gc::Pause& pause = this->pause();
+  phase_.clear();
+  for (; notes_read_ < pause.notes.size(); notes_read_++) {
+    const gc::Note& note = pause.notes[notes_read_];
+    if (is_shown_ && note.tags == "gc,ergo" && note.level == gc::LogLevel::info) reasons_.push_back(note.text);
+  }
+  if (moment == gc::Moment::before_collection) {
+    // What came before, such as half of a run of garbage, is not this pause's doing.
+    record(&Narrator::collector_worked);
+    in_pause_ = true;
+    buffers_.clear();
+    record([&](const Narrator& tell) { return tell.pause_started(pause, waiting_); });
+    return;
+  }
+  // Time passes in pauses alone, and always by as much, so that a collector that plans by it does the same each time.
+  clock_ms_ += 1;
+  for (Question& question : questions_) {
+    question.pauses++;
+    question.full_pauses += pause.kind == gc::kFullPause ? 1 : 0;
+  }
+  notes_read_ = 0;
+  trace_ = {};
+  program_.locate_objects();
+  program_.forget_old_places();
+  in_pause_ = false;
+  record([&](const Narrator& tell) { return tell.pause_ended(pause, gc::total_usage(collector.pools()).used); });
+}
+
+void Recorder::on_concurrent_phase(const gc::ConcurrentPhase& phase) {
+  if (phase.is_cycle) return;
+  concurrent_phase_ = phase.stage == gc::ConcurrentPhase::Stage::begun ? phase.name : "";
+}
+
+void Recorder::read_colours(const gc::Tracer& tracer) {
+  program_.locate_objects();
+  trace_.queue = program_.objects_at(tracer.queue());
+  const std::vector<Object>& objects = program_.objects();
+  bool is_start = trace_.colours.empty();
+  trace_.colours.resize(objects.size());
+  for (ObjectId id = 0; id < objects.size(); id++) {
+    const Object& object = objects[id];
+    if (object.life != Object::Life::alive || (!is_start && trace_.colours[id] == Colour::none)) continue;
+    if (object.old_place != gc::Ref::null || tracer.is_alive(object.place)) {
+      // What counts as alive from the start is outside the collection.
+      trace_.colours[id] = is_start ? Colour::none : Colour::black;
+    } else {
+      trace_.colours[id] = std::ranges::count(trace_.queue, id) != 0 ? Colour::grey : Colour::white;
+    }
+  }
+}
+
+void Recorder::on_trace(const gc::Tracer& tracer, gc::Ref followed) {
+  read_colours(tracer);
+  if (ObjectId id = program_.object_at(followed); id != kNoObject) {
+    record([&](const Narrator& tell) { return tell.edge_followed(id); }, id);
+  } else {
+    on_progress();
+  }
+}
+
+void Recorder::on_root(gc::RootVisitor& visitor, ObjectId id) {
+  const auto* tracer = dynamic_cast<const gc::Tracer*>(&visitor);
+  // Counting shows the roots to a tracer too, but decides nothing by colours.
+  bool counts =
+      std::ranges::any_of(latest_.objects, [](const ObjectState& object) { return object.count.has_value(); });
+  if (tracer == nullptr || (counts && pause().kind != gc::kFullPause)) return;
+  bool is_start = trace_.colours.empty();
+  if (dynamic_cast<const gc::ConcurrentMarker*>(tracer) == nullptr) read_colours(*tracer);
+  if (is_start && id == kNoObject) record(&Narrator::trace_started);
+  if (id != kNoObject) record([&](const Narrator& tell) { return tell.root_visited(id); }, id);
+}
+
+void Recorder::on_new_addresses(const std::function<gc::Ref(gc::Ref)>& new_address) {
+  program_.expect_moves(new_address);
+}
+
+void Recorder::open_question(size_t command) { questions_.push_back({command, latest_}); }
+
+void Recorder::answer_questions() {
+  for (const Question& question : std::exchange(questions_, {})) {
+    const Command& ask = script_.commands[question.command];
+    Answer answer =
+        measure_named(ask.measure)
+            .of_objects({script_, question.before, latest_, ask.holder, question.pauses, question.full_pauses});
+    Json value = std::visit([](const auto& alternative) { return Json(alternative); }, answer);
+    write_line(output_, {{"question", question.command}, {"answer", value}});
+  }
+}
+
+void Recorder::report_error(const std::string& message) { write_line(output_, {{"error", message}}); }
+
+}  // namespace lab::teach

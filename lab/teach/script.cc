@@ -1,0 +1,440 @@
+#include "lab/teach/script.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <cstring>
+#include <fstream>
+#include <map>
+
+#include "gc/config/config.h"
+#include "gc/heap/concurrent_options.h"
+#include "gc/threads/workers.h"
+#include "lab/teach/questions.h"
+#include "workloads/workload.h"
+
+namespace lab::teach {
+namespace {
+
+using Words = std::vector<std::string>;
+using gc::InputError;
+
+constexpr size_t kMaxLines = 2000;
+constexpr size_t kMaxFileBytes = 1 << 20;
+constexpr size_t kMaxNamedObjects = 200;
+constexpr size_t kMaxObjects = 2000;
+constexpr size_t kMaxNameLength = 8;
+constexpr size_t kMaxSides = 2;
+constexpr size_t kMaxThreads = 4;
+constexpr size_t kMaxSlots = 256;
+constexpr size_t kMaxSteps = 10000;
+constexpr size_t kMaxHeapBytes = 64 << 20;
+constexpr size_t kLeastObjectBytes = 16;
+constexpr size_t kLeastReferenceBytes = 24;
+
+const std::map<std::string, gc::Strength> kStrengths = {{"soft", gc::Strength::soft},
+                                                        {"weak", gc::Strength::weak},
+                                                        {"final", gc::Strength::final},
+                                                        {"phantom", gc::Strength::phantom}};
+
+Words split(std::string text, const char* separators) {
+  boost::trim_if(text, boost::is_any_of(separators));
+  Words words;
+  if (!text.empty()) boost::split(words, text, boost::is_any_of(separators), boost::token_compress_on);
+  return words;
+}
+
+Words keys_of(const auto& map) {
+  Words keys;
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
+
+size_t parse_number(const std::string& text, std::string_view what, size_t min, size_t max) {
+  gc::Option range{.name = what, .min = static_cast<double>(min), .max = static_cast<double>(max), .help = ""};
+  return static_cast<size_t>(range.parse(text, what));
+}
+
+size_t parse_object_size(const std::string& text) {
+  size_t bytes = gc::parse_size(text, "size");
+  if (bytes < kLeastObjectBytes || bytes > kMaxHeapBytes || bytes % gc::kWordBytes != 0) {
+    throw InputError(fmt::format("a size must be a multiple of 8 from {} to {}, not {}", kLeastObjectBytes,
+                                 gc::format_size(kMaxHeapBytes), text));
+  }
+  return bytes;
+}
+
+/// A scenario is passed around like a document, so its flags must not write over any file.
+gc::Settings read_flags(const Words& flags) {
+  gc::Settings settings = gc::Settings::from_flags(flags);
+  if (!settings.logs().empty() || !settings.statistics_file().empty() || !settings.heap_map_file().empty()) {
+    throw InputError("a scenario writes no log, statistics or heap map");
+  }
+  return settings;
+}
+
+/// What follows a command's first word: names, and then KEY=VALUE.
+struct Operands {
+  Operands(const std::string& text, const Words& keys) {
+    for (const std::string& word : split(text, " \t,")) {
+      size_t equals = word.find('=');
+      if (equals == std::string::npos) {
+        if (!values.empty()) throw InputError(fmt::format(R"("{}" follows a KEY=VALUE, which has no spaces)", word));
+        names.push_back(word);
+        continue;
+      }
+      std::string key = boost::to_lower_copy(word.substr(0, equals));
+      if (keys.empty()) throw InputError(fmt::format(R"(unexpected "{}")", word));
+      if (key.empty() || equals + 1 == word.size()) throw InputError("write KEY=VALUE with no spaces");
+      if (std::ranges::count(keys, key) == 0) throw InputError(gc::unknown_choice("key", key, keys));
+      if (!values.emplace(key, word.substr(equals + 1)).second) throw InputError(key + "= is given twice");
+    }
+  }
+
+  void require(size_t least, size_t most, std::string_view example) const {
+    if (names.size() < least || names.size() > most) throw InputError(fmt::format(R"(write it as in "{}")", example));
+  }
+
+  Words names;
+  std::map<std::string, std::string> values;
+};
+
+class Parser {
+ public:
+  explicit Parser(const std::filesystem::path& file) {
+    script_.file = file;
+    script_.title = file.stem();
+  }
+
+  Script parse(const Words& lines, const Words& configs) {
+    if (lines.size() > kMaxLines)
+      script_.fail(kMaxLines + 1, fmt::format("a scenario has at most {} lines", kMaxLines));
+    for (size_t i = 0; i < lines.size(); i++) at_line(i + 1, [&] { parse_line(boost::trim_copy(lines[i])); });
+    if (open_question_ != 0) script_.fail(open_question_, R"(no "check" line follows this question)");
+    if (script_.commands.empty()) script_.fail(lines.size() + 1, R"(nothing happens; begin with a line like "new A")");
+    for (const Command& command : script_.commands) at_line(command.line, [&] { check_kind(command); });
+    choose_sides(configs);
+    return std::move(script_);
+  }
+
+ private:
+  /// A line's first word, and what reads the rest of it.
+  struct Keyword {
+    void (Parser::*read)(const std::string&);
+    Action action = Action::say;
+    bool is_prose = false;  ///< Then a # in it starts no comment.
+  };
+  static const std::map<std::string, Keyword> kKeywords;
+
+  void at_line(size_t line, auto work) {
+    line_ = line;
+    try {
+      work();
+    } catch (const InputError& error) {
+      script_.fail(line_, error.what());
+    } catch (const boost::locale::conv::conversion_error&) {
+      script_.fail(line, "this is not UTF-8; save the file as UTF-8");
+    }
+  }
+
+  void parse_line(std::string line) {
+    boost::locale::conv::utf_to_utf<char>(line, boost::locale::conv::stop);
+    if (line.empty()) in_paragraph_ = false;
+    if (line.empty() || line[0] == '#') return;
+    std::string word = boost::to_lower_copy(line.substr(0, line.find_first_of(" \t#")));
+    auto keyword = kKeywords.find(word);
+    if (keyword == kKeywords.end()) throw InputError(gc::unknown_choice("command", word, keys_of(kKeywords)));
+    if (!keyword->second.is_prose) line = boost::trim_copy(line.substr(0, line.find('#')));
+    command_ = {.line = line_, .source = line, .action = keyword->second.action};
+    std::string rest = boost::trim_copy(line.substr(word.size()));
+    if (keyword->second.is_prose && rest.empty() && word != "check") throw InputError("a text must follow " + word);
+    (this->*keyword->second.read)(rest);
+  }
+
+  void add() { script_.commands.push_back(std::move(command_)); }
+
+  void read_title(const std::string& rest) { script_.title = rest; }
+  void read_summary(const std::string& rest) { script_.summary = rest; }
+
+  void read_text(const std::string& rest) {
+    if (std::exchange(in_paragraph_, true)) {
+      script_.paragraphs.back() += " " + rest;
+    } else {
+      script_.paragraphs.push_back(rest);
+    }
+  }
+
+  void read_collector(const std::string& rest) {
+    if (rest.empty()) throw InputError(R"(write it as in "collector mark-sweep")");
+    if (collector_lines_.size() == kMaxSides) throw InputError("at most two collectors run side by side");
+    collector_lines_.emplace_back(line_, rest);
+  }
+
+  void read_heap(const std::string& rest) {
+    heap_bytes_ = static_cast<size_t>(gc::kMaxHeap.parse(rest, "heap"));
+    if (heap_bytes_ > kMaxHeapBytes) throw InputError("a scenario's heap is at most " + gc::format_size(kMaxHeapBytes));
+  }
+
+  void read_size(const std::string& rest) { object_bytes_ = parse_object_size(rest); }
+
+  ObjectId find(const std::string& name) const {
+    if (auto found = ids_.find(name); found != ids_.end()) return found->second;
+    if (ids_.empty()) throw InputError(fmt::format(R"(unknown object "{0}"; make it with "new {0}")", name));
+    throw InputError(gc::unknown_choice("object", name, keys_of(ids_)));
+  }
+
+  void declare(const Declaration& object) {
+    if (script_.objects.size() == kMaxObjects) throw InputError(fmt::format("at most {} objects fit", kMaxObjects));
+    command_.objects.push_back(script_.objects.size());
+    script_.objects.push_back(object);
+  }
+
+  Declaration describe(const Operands& operands) const {
+    Declaration object{.name = "", .bytes = object_bytes_};
+    if (operands.values.contains("size")) object.bytes = parse_object_size(operands.values.at("size"));
+    size_t room = std::min((object.bytes - gc::kHeaderBytes) / sizeof(gc::Ref), kMaxSlots);
+    auto slots = operands.values.find("slots");
+    object.slots =
+        slots == operands.values.end() ? std::min<size_t>(room, 4) : parse_number(slots->second, "slots", 0, room);
+    for (const auto& [key, strength] : kStrengths) {
+      if (!operands.values.contains(key)) continue;
+      if (object.referent != kNoObject) throw InputError("a reference has one referent and one strength");
+      if (object.bytes < kLeastReferenceBytes) throw InputError("a reference needs a size of at least 24");
+      object = {"", object.bytes, 0, strength, find(operands.values.at(key))};
+    }
+    return object;
+  }
+
+  void read_new(const std::string& rest) {
+    Operands operands(rest, {"in", "size", "slots", "soft", "weak", "final", "phantom"});
+    operands.require(1, kMaxLines, "new A B");
+    if (operands.values.contains("in")) command_.holder = find(operands.values.at("in"));
+    Declaration object = describe(operands);
+    for (const std::string& name : operands.names) {
+      if (name.size() > kMaxNameLength || !boost::all(name, boost::is_alnum())) {
+        throw InputError(fmt::format(R"("{}" is no name: use up to {} of A-Z, a-z and 0-9)", name, kMaxNameLength));
+      }
+      if (ids_.size() == kMaxNamedObjects) throw InputError(fmt::format("at most {} objects have names", ids_.size()));
+      if (!ids_.emplace(name, script_.objects.size()).second) throw InputError(name + " exists already");
+      object.name = name;
+      declare(object);
+    }
+    add();
+  }
+
+  void read_garbage(const std::string& rest) {
+    Operands operands(rest, {"size"});
+    operands.require(1, 1, "garbage 10");
+    for (size_t i = parse_number(operands.names[0], "garbage", 1, kMaxObjects); i > 0; i--) declare(describe(operands));
+    add();
+  }
+
+  void read_store(const std::string& rest) {
+    bool links = command_.action == Action::link;
+    Operands operands(rest, links ? Words{"slot"} : Words{});
+    operands.require(2, operands.values.empty() ? kMaxLines : 2, links ? "link A B" : "unlink A B");
+    command_.holder = find(operands.names[0]);
+    size_t slots = script_.objects[command_.holder].slots;
+    if (slots == 0) throw InputError(operands.names[0] + " has no slots");
+    if (!operands.values.empty()) command_.slot = parse_number(operands.values.at("slot"), "slot", 0, slots - 1);
+    for (const std::string& name : std::span(operands.names).subspan(1)) command_.objects.push_back(find(name));
+    add();
+  }
+
+  void read_objects(const std::string& rest) {
+    Operands operands(rest, {});
+    operands.require(1, kMaxLines, split(command_.source, " \t")[0] + " A");
+    for (const std::string& name : operands.names) command_.objects.push_back(find(name));
+    add();
+  }
+
+  void read_collect(const std::string& rest) {
+    static const std::map<std::string, Action> kKinds = {
+        {"full", Action::collect_whole}, {"young", Action::collect_young}, {"soft", Action::collect_soft}};
+    auto kind = kKinds.find(rest.empty() ? "full" : boost::to_lower_copy(rest));
+    if (kind == kKinds.end()) throw InputError(gc::unknown_choice("collection", rest, keys_of(kKinds)));
+    command_.action = kind->second;
+    add();
+  }
+
+  void read_step(const std::string& rest) {
+    command_.number = rest.empty() ? 1 : parse_number(rest, "step", 1, kMaxSteps);
+    add();
+  }
+
+  void read_thread(const std::string& rest) {
+    command_.number = parse_number(rest, "thread", 1, kMaxThreads);
+    add();
+  }
+
+  void read_nothing(const std::string& rest) {
+    if (!rest.empty()) throw InputError(fmt::format(R"(unexpected "{}")", rest));
+    if (command_.action == Action::begin && has_remarks_) {
+      throw InputError(R"("begin" hides all before it, so it must come before any "say" or "ask")");
+    }
+    add();
+  }
+
+  void read_remark(const std::string& rest) {
+    if (command_.action == Action::check && std::exchange(open_question_, 0) == 0) {
+      throw InputError(R"(there is no question to check: an "ask" line must come first)");
+    }
+    if (command_.action == Action::check) {
+      // Only now, as a question may be about an object that is yet to be made.
+      for (const auto& [question, name] : std::exchange(subjects_, {})) {
+        line_ = script_.commands[question].line;
+        script_.commands[question].holder = find(name);
+      }
+    }
+    has_remarks_ = true;
+    command_.text = rest;
+    add();
+  }
+
+  void read_ask(const std::string& rest) {
+    size_t colon = rest.find(':');
+    Words subject = split(rest.substr(0, colon), " \t");
+    if (colon == std::string::npos || subject.empty() || colon + 1 == rest.size()) {
+      throw InputError(R"(write it as in "ask freed: Which objects will be freed?")");
+    }
+    command_.measure = boost::to_lower_copy(subject[0]);
+    bool needs_object = measure_named(command_.measure).needs_object;
+    if (subject.size() != (needs_object ? 2 : 1)) {
+      throw InputError(fmt::format(R"(write "ask {}{}:")", command_.measure, needs_object ? " OBJECT" : ""));
+    }
+    if (needs_object) subjects_[script_.commands.size()] = subject[1];
+    open_question_ = line_;
+    read_remark(boost::trim_copy(rest.substr(colon + 1)));
+  }
+
+  void read_run(const std::string& rest) {
+    size_t colon = rest.find(": ");
+    command_.text = boost::trim_copy(rest.substr(0, colon));
+    if (colon != std::string::npos) command_.words = split(rest.substr(colon + 1), " \t");
+    if (command_.text.empty() || command_.words.empty()) {
+      throw InputError(R"(write it as in "run Small heap: -Xmx16m Program.java")");
+    }
+    Words flags;
+    std::ranges::copy_if(command_.words, std::back_inserter(flags), gc::Settings::is_flag);
+    read_flags(flags);
+    script_.runs_java = true;
+    add();
+  }
+
+  void check_kind(const Command& command) const {
+    if (command.action == Action::ask) {
+      if (measure_named(command.measure).is_of_runs() == script_.runs_java) return;
+      throw InputError(
+          fmt::format("{} is no question about {}", command.measure, script_.runs_java ? "runs" : "objects"));
+    }
+    bool suits_runs = command.action == Action::run || command.action == Action::say || command.action == Action::check;
+    if (script_.runs_java && !suits_runs) throw InputError(R"(a file with "run" lines has no objects of its own)");
+  }
+
+  void choose_sides(const Words& configs) {
+    if (script_.runs_java) {
+      if (!configs.empty()) throw InputError("--config: this lesson runs Java, on the collectors that its runs name");
+      return;
+    }
+    if (configs.size() > kMaxSides) throw InputError("--config: at most two collectors run side by side");
+    for (const std::string& config : configs) script_.sides.push_back(make_side({config}, "."));
+    if (!configs.empty()) return;
+    for (const auto& [line, text] : collector_lines_) {
+      at_line(line, [&] { script_.sides.push_back(make_side(split(text, " \t"), script_.file.parent_path())); });
+    }
+    if (script_.sides.empty()) script_.sides.push_back(make_side({"mark-sweep"}, "."));
+  }
+
+  /// `words` is a config, and then flags and OPTION=VALUE.
+  Side make_side(const Words& words, const std::filesystem::path& folder) const {
+    std::string config = workloads::names_a_file(words[0]) ? (folder / words[0]).string() : words[0];
+    gc::load_config(config, "collector");
+    std::string heap = gc::format_size(heap_bytes_);
+    Words flags = {"-XX:GCConfig=" + config, "-Xms" + heap, "-Xmx" + heap, "-XX:-UseTLAB"};
+    Words options;
+    for (const std::string& word : std::span(words).subspan(1)) (word[0] == '-' ? flags : options).push_back(word);
+    gc::Settings settings = read_flags(flags);
+    for (const std::string& option : options) set_option(settings, option);
+    // With one worker, a scenario takes the same steps each time.
+    settings.set(gc::kParallelThreads, 1);
+    settings.set(gc::kConcurrentThreads, 1);
+    return {fmt::format("{}{}{}", settings.config_name(), options.empty() ? "" : ", ", fmt::join(options, " ")),
+            settings};
+  }
+
+  static void set_option(gc::Settings& settings, const std::string& assignment) {
+    std::map<std::string, const gc::Option*> options;
+    for (const gc::Option& option : settings.collector().options) options.emplace(option.name, &option);
+    Operands operands(assignment, keys_of(options));
+    operands.require(0, 0, "collector generational max_tenuring_threshold=2");
+    const auto& [key, value] = *operands.values.begin();
+    const gc::Option& option = *options.at(key);
+    bool is_flag = option.type == gc::OptionType::flag;
+    if (is_flag && value != "true" && value != "false") throw InputError(key + " is true or false");
+    settings.set(option, is_flag ? value == "true" : option.parse(value, key));
+  }
+
+  Script script_;
+  size_t line_ = 0;
+  Command command_;
+  std::map<std::string, ObjectId> ids_;
+  std::vector<std::pair<size_t, std::string>> collector_lines_;
+  size_t heap_bytes_ = gc::kMinHeapBytes;
+  size_t object_bytes_ = 1 << 10;
+  size_t open_question_ = 0;                ///< Its line.
+  std::map<size_t, std::string> subjects_;  ///< Of the open questions, by command.
+  bool in_paragraph_ = false;
+  bool has_remarks_ = false;
+};
+
+const std::map<std::string, Parser::Keyword> Parser::kKeywords = {
+    {"title", {.read = &Parser::read_title, .is_prose = true}},
+    {"summary", {.read = &Parser::read_summary, .is_prose = true}},
+    {"text", {.read = &Parser::read_text, .is_prose = true}},
+    {"collector", {&Parser::read_collector}},
+    {"heap", {&Parser::read_heap}},
+    {"size", {&Parser::read_size}},
+    {"new", {&Parser::read_new, Action::allocate}},
+    {"garbage", {&Parser::read_garbage, Action::garbage}},
+    {"link", {&Parser::read_store, Action::link}},
+    {"unlink", {&Parser::read_store, Action::unlink}},
+    {"hold", {&Parser::read_objects, Action::hold}},
+    {"drop", {&Parser::read_objects, Action::drop}},
+    {"inspect", {&Parser::read_objects, Action::inspect}},
+    {"thread", {&Parser::read_thread, Action::thread}},
+    {"collect", {&Parser::read_collect}},
+    {"cycle", {&Parser::read_nothing, Action::start_cycle}},
+    {"step", {&Parser::read_step, Action::step}},
+    {"finish", {&Parser::read_nothing, Action::finish_cycle}},
+    {"begin", {&Parser::read_nothing, Action::begin}},
+    {"say", {&Parser::read_remark, Action::say, true}},
+    {"ask", {&Parser::read_ask, Action::ask, true}},
+    {"check", {&Parser::read_remark, Action::check, true}},
+    {"run", {&Parser::read_run, Action::run}},
+};
+
+}  // namespace
+
+void Script::fail(size_t line, std::string_view message) const {
+  throw InputError(fmt::format("{}:{}: {}", file.string(), line, message));
+}
+
+Script parse_script(const Words& lines, const std::filesystem::path& file, const Words& configs) {
+  return Parser(file).parse(lines, configs);
+}
+
+Script read_script(const std::filesystem::path& file, const Words& configs) {
+  if (std::filesystem::file_size(file) > kMaxFileBytes)
+    throw InputError(file.string() + ": a scenario has at most 1 MB");
+  std::ifstream stream(file);
+  if (!stream) throw InputError(fmt::format("{}: {}", file.string(), std::strerror(errno)));
+  Words lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (!lines.empty() && lines[0].starts_with(kByteOrderMark)) lines[0].erase(0, kByteOrderMark.size());
+  return parse_script(lines, file, configs);
+}
+
+}  // namespace lab::teach

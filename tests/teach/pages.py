@@ -1,0 +1,37 @@
+"""Makes the viewer's pages, in a folder of each test's own."""
+
+import json
+import os
+import pathlib
+import re
+import subprocess
+import tempfile
+import unittest
+
+
+class PageTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+
+    def gclab(self, *words, status=0, env=None):
+        done = subprocess.run([os.environ["GCLAB"], *words], cwd=self.folder, capture_output=True, text=True, env=env)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stderr if status else done.stdout
+
+    def names(self, section):
+        return [entry["name"] for entry in json.loads(self.gclab("list", "--json"))[section]]
+
+    def scenario(self, text):
+        (self.folder / "my.scenario").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return "my.scenario"
+
+    def page(self, lesson, *options):
+        page = self.folder / f"{len(list(self.folder.iterdir()))}.html"
+        self.gclab("teach", lesson, "--out", page, *options)
+        return page
+
+    def data(self, lesson, *options):
+        text = self.page(lesson, *options).read_text()
+        return json.loads(re.search(r'application/json">(.*?)</script>', text, re.DOTALL)[1])
