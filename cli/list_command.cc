@@ -53,7 +53,7 @@ Json describe_all(const Words& names, Json (*describe)(const std::string&)) {
 void print_section(std::string_view title, const Json& items) {
   fmt::print("{}\n", title);
   for (const Json& item : items) {
-    fmt::print("  {:<17}{}\n", item.at("name").get<std::string>(), item.at("description").get<std::string>());
+    fmt::print("  {:<20} {}\n", item.at("name").get<std::string>(), item.at("description").get<std::string>());
   }
 }
 

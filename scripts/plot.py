@@ -119,8 +119,9 @@ def draw_panel(axes: Axes, chart: Chart, panel: Panel, looks: dict[str, Look], i
 def draw_figure(chart: Chart, rows: list[Row]) -> Figure:
     """Places everything by hand, in inches: matplotlib's layout engines would triple the time."""
     looks = choose_looks(split(rows, chart.series_by))
+    nothing: dict[str, list[Row]] = {name: [] for name in looks}
     panels = [
-        Panel(title, dict.fromkeys(looks, []) | split(own, chart.series_by))
+        Panel(title, nothing | split(own, chart.series_by))
         for title, own in split(rows, chart.panels_by).items()
     ]
     columns = min(len(panels), 2 if chart.wide or len(panels) == 4 else 3)
@@ -189,7 +190,7 @@ def main(files: list[Path]) -> None:
     if unknown := [str(file) for file in files if file.stem not in CHARTS]:
         sys.exit(f"plot.py: {unknown[0]} is named for no figure; the names are {', '.join(CHARTS)}")
     with ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), 4)) as pool:
-        list(pool.map(draw_file, sorted(files, key=lambda file: -file.stat().st_size)))
+        list(pool.map(draw_file, sorted(files, key=os.path.getsize, reverse=True)))
 
 
 if __name__ == "__main__":

@@ -127,7 +127,7 @@ class Compare(Case):
 
     def test_libgc_and_jemalloc_are_columns(self):
         threads = {"name": "threads", "base": "mutator",
-                   "parameters": {"threads": 3, "allocations": 200000, "live_size": "2m"}}
+                   "parameters": {"threads": 3, "allocations": 200000, "live_size": "2m", "survival_percent": 0}}
         self.compare(workloads=[TREES, threads], configs=["copying", "libgc", "jemalloc"], heaps=["1m", "10m"])
         for run in self.rows("out/runs.csv"):
             is_limited = run["config"] != "jemalloc"

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import random
-import shutil
 import subprocess
 import time
 import unittest
@@ -53,7 +52,8 @@ class Scale(Case):
             heaps=["3m"],
         )
         (model,) = self.rows("out/runs.csv")
-        self.assertGreater(len(json.loads(self.text(f"out/{model['folder']}/statistics.json"))["pauses"]), 80)
+        statistics = self.text(f"out/{model['folder']}/statistics.json")
+        self.assertGreater(len(json.loads(statistics)["pauses"]), 80)
         generator = random.Random(1)
         with open(self.folder / "out/runs.csv", "w", newline="") as file:
             table = csv.DictWriter(file, model)
@@ -73,7 +73,8 @@ class Scale(Case):
                         "wall_ms": float(model["wall_ms"]) * generator.uniform(1, 1.2),
                     }
                 )
-                shutil.copytree(self.folder / "out" / model["folder"], self.folder / f"out/runs/{i}")
+                (self.folder / f"out/runs/{i}").mkdir()
+                (self.folder / f"out/runs/{i}/statistics.json").write_text(statistics)
         self.measure("out")
         self.assertEqual(len(self.rows("report/summary.csv")), 2000)
 
