@@ -19,7 +19,8 @@ class CardScanner {
         searched_(block_of(region.kind == RegionKind::humongous ? region.space.range().end : region.begin())) {}
 
   void prefetch(size_t card) const {
-    __builtin_prefetch(&starts_[card]);
+    // The inside of a long array may have no slots, and otherwise is read in a way that the processor foresees.
+    if (starts_[card] == 0) return;
     for (size_t offset = 0; offset < kBlockBytes; offset += kCacheLineBytes) {
       __builtin_prefetch(block_start(card) + offset);
     }

@@ -51,6 +51,7 @@ class PauseModel {
   double cost_per_eden_byte() const { return cost_per_eden_byte_.high(); }
   /// The share of eden that the next pause may have to copy.
   double survival() const;
+  double usual_survival() const { return survival_.mean(); }
 
   void learn_time(double ms, double cost, bool is_mixed);
   void learn_eden(size_t eden_bytes, size_t surviving_bytes, double cost);

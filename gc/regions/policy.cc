@@ -58,7 +58,10 @@ size_t RegionPolicy::old_bytes() const {
   return (regions.count(RegionKind::old) + regions.count(RegionKind::humongous)) * regions.region_bytes();
 }
 
-size_t RegionPolicy::likely_promotion() const { return likely_copy_regions() * space_.regions.region_bytes(); }
+size_t RegionPolicy::likely_promotion() const {
+  const Regions& regions = space_.regions;
+  return model_.usual_survival() * regions.count(RegionKind::eden) * regions.region_bytes();
+}
 
 bool RegionPolicy::marking_is_due(size_t more_bytes) const {
   // Live objects alone may be over the threshold. Then another cycle is of no use until more have become old.
