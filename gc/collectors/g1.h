@@ -37,6 +37,7 @@ class G1 : public Collector {
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }
   const char* check_slot(const Ref& slot) const override { return space_.remembered.check_slot(slot); }
   const ConcurrentMarker* active_marker() const override;
+  void survey(Survey& survey) const override { space_.survey(survey); }
 
  protected:
   RegionHeap space_;

@@ -170,4 +170,18 @@ Range RegionHeap::allocation_around(Ref object) const {
   return region.space.allocation_around(object);
 }
 
+void RegionHeap::survey(Survey& survey) const {
+  // By RegionKind.
+  static constexpr std::array kNames = {"Free", "Eden", "Survivor", "Old", "Humongous"};
+  using enum Area::Kind;
+  static constexpr std::array kKinds = {free, eden, survivor, old, large};
+  for (const Region& region : regions.committed()) {
+    auto kind = static_cast<size_t>(region.kind.load());
+    Area area = region.space.area(kNames[kind], kKinds[kind]);
+    area.keeps_garbage = region.is_old_or_humongous();
+    survey.area(area);
+    if (survey.wants_details()) remembered.survey(survey, region);
+  }
+}
+
 }  // namespace gc

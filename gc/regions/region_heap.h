@@ -43,6 +43,7 @@ class RegionHeap {
   void assign_humongous(std::span<Region> run, size_t bytes);
 
   Range allocation_around(Ref object) const;
+  void survey(Survey& survey) const;
 
   Regions regions;
   MarkTable starts;  ///< Of the objects in old regions: see CardScanner.

@@ -125,4 +125,16 @@ const char* RememberedSets::check_slot(const Ref& slot) const {
   return "is in a region whose remembered set lacks the slot that holds it, and that slot's card is clean";
 }
 
+void RememberedSets::survey(Survey& survey, const Region& region) const {
+  for (const RememberedSet::Source& source : region.remembered.sources()) {
+    if (source.epoch != regions_.of(source.chunk).epoch) continue;
+    for (RememberedSet::SlotNumber slot : source.slots) survey.remembered(source.chunk[slot]);
+  }
+  if (!region.is_old_or_humongous()) return;
+  for (Address card = region.begin(); card < region.space.top(); card += kBlockBytes) {
+    auto is_dirty = [&](const auto& table) { return table.by_block()[block_of(card)] != CardMarker::kClean; };
+    if (is_dirty(young_cards_) || is_dirty(unrefined_cards_)) survey.dirty_card({card, card + kBlockBytes});
+  }
+}
+
 }  // namespace gc

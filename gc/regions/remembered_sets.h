@@ -48,6 +48,8 @@ class RememberedSets {
 
   /// For the verifier: why a pause would miss this slot, or null.
   const char* check_slot(const Ref& slot) const;
+  /// Shows a region's set, and its dirty cards in either table.
+  void survey(Survey& survey, const Region& region) const;
 
   /// The most memory that the sets have taken.
   size_t peak_bytes() const { return peak_bytes_; }

@@ -126,7 +126,8 @@ std::string Narrator::why_queued(ObjectId id) const {
     const Declaration& declared = script_.objects[holder];
     if (!state.is_alive()) continue;
     if (state.colour == Colour::none && std::ranges::count(state.slots, id) != 0) {
-      return format("{} is not traced, but the barrier recorded that it refers to {}", name(holder), name(id));
+      return format("{} is not traced, but a card or a remembered set says that it refers to {}", name(holder),
+                    name(id));
     }
     if (declared.referent != id || state.colour == Colour::white) continue;
     if (declared.strength == gc::Strength::soft) return format("{} is soft and memory is not short", name(holder));

@@ -55,13 +55,15 @@ Json play_side(const Script& script, const Side& side) {
   Json frames = Json::array();
   Json answers = Json::object();
   size_t command = 0;
+  size_t source_line = side.line;
   Recording recording = play(script, side);
   for (const std::string& text : recording.lines) {
     Json line = Json::parse(text);
     if (line.contains("started")) {
       command = line["started"];
+      source_line = script.commands[command].line;
     } else if (line.contains("error")) {
-      script.fail(script.commands[command].line, line["error"].get<std::string>());
+      script.fail(source_line, line["error"].get<std::string>());
     } else if (line.contains("answer")) {
       answers[line["question"].dump()] = line["answer"];
     } else {

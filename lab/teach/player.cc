@@ -24,6 +24,7 @@ class Player {
  public:
   Player(const Script& script, const Side& side, std::FILE* output)
       : script_(script),
+        output_(output),
         program_(script, side.settings),
         heap_(program_.heap().state()),
         recorder_(std::make_shared<Recorder>(script, program_, output)) {
@@ -43,7 +44,9 @@ class Player {
     } catch (const Recorder::Stopped&) {
       recorder_->answer_questions();
     } catch (const gc::InputError& error) {
-      recorder_->report_error(error.what());
+      Recorder::report_error(output_, error.what());
+    } catch (const std::exception& error) {
+      recorder_->record_failure(error.what());
     }
   }
 
@@ -182,6 +185,7 @@ class Player {
   }
 
   const Script& script_;
+  std::FILE* output_;
   Program program_;
   gc::Heap::State& heap_;
   std::shared_ptr<Recorder> recorder_;
@@ -198,13 +202,14 @@ class Player {
     player.play();
     _exit(0);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "gclab: {}\n", error.what());
-    _exit(1);
+    // The heap could not even be made, as when its options do not suit its size.
+    Recorder::report_error(output, error.what());
+    _exit(0);
   }
 }
 
 std::string describe_end(int status) {
-  if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : "The collector failed with an error.";
+  if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : "The collector ended the process.";
   if (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM)
     return "The collector never returned, as in an endless loop.";
   return fmt::format("The collector crashed here ({}).", strsignal(WTERMSIG(status)));

@@ -106,7 +106,7 @@ void Recorder::note_buffer(size_t thread, Extent rest, size_t bytes) {
 const gc::Pause& Recorder::pause() const { return program_.heap().state().context.journal.pause(); }
 
 Snapshot Recorder::look() {
-  Snapshot shot = take_snapshot(script_, program_, trace_, latest_, in_pause_);
+  Snapshot shot = take_snapshot(script_, program_, trace_, latest_, stage_ == Stage::paused);
   shot.buffers = buffers_;
   return shot;
 }
@@ -122,16 +122,14 @@ bool Recorder::record(const std::function<std::string(const Narrator&)>& tell, O
 
 void Recorder::write_frame(const std::string& sentence, ObjectId focus, bool is_fault) {
   if (!is_fault && ++frames_ > kMaxFrames) {
-    write_frame(fmt::format("The page ends after {} steps; the collector may be in an endless loop.", kMaxFrames),
-                kNoObject, true);
-    throw Stopped();
+    throw std::length_error(fmt::format("it took over {} steps, as in an endless loop", kMaxFrames));
   }
   Json frame = difference(written_, latest_);
   written_ = latest_;
   frame.update({{"command", command_},
                 {"sentence", sentence},
-                {"pause", in_pause_ ? pause().kind : ""},
-                {"phase", in_pause_ ? phase_ : concurrent_phase_},
+                {"pause", stage_ != Stage::running ? pause().kind : ""},
+                {"phase", stage_ != Stage::running ? phase_ : concurrent_phase_},
                 {"fault", is_fault}});
   if (focus != kNoObject) frame["focus"] = focus;
   if (!reasons_.empty()) frame["reasons"] = std::exchange(reasons_, {});
@@ -160,8 +158,11 @@ bool Recorder::record_step() {
   bool worked = record(&Narrator::collector_worked);
   concurrent_phase_ = next_phase;
   if (std::exchange(announced_phase_, next_phase) == next_phase) return worked;
-  std::string text = next_phase.empty() ? "The concurrent cycle has nothing to do for now."
-                                        : fmt::format("{} begins, while the program runs on.", next_phase);
+  std::string text = fmt::format("{} begins, while the program runs on.", next_phase);
+  if (next_phase.empty()) {
+    bool goes_on = program_.heap().state().context.journal.is_in_cycle();
+    text = goes_on ? "The concurrent work is done, and the cycle waits for its next pause." : "The cycle is over.";
+  }
   return record([&](const Narrator&) { return text; });
 }
 
@@ -175,6 +176,10 @@ void Recorder::stop_at(const std::optional<Program::Fault>& fault) {
   throw Stopped();
 }
 
+void Recorder::record_failure(std::string_view reason) {
+  write_frame(fmt::format("The collector was stopped: {}.", reason), kNoObject, true);
+}
+
 void Recorder::on_still(gc::Moment moment, const gc::Collector& collector, const gc::Range& /*heap*/) {
   const gc::Pause& pause = this->pause();
   phase_.clear();
@@ -185,7 +190,7 @@ void Recorder::on_still(gc::Moment moment, const gc::Collector& collector, const
   if (moment == gc::Moment::before_collection) {
     // What came before, such as half of a run of garbage, is not this pause's doing.
     record(&Narrator::collector_worked);
-    in_pause_ = true;
+    stage_ = Stage::paused;
     buffers_.clear();
     record([&](const Narrator& tell) { return tell.pause_started(pause, waiting_); });
     return;
@@ -200,8 +205,9 @@ void Recorder::on_still(gc::Moment moment, const gc::Collector& collector, const
   trace_ = {};
   program_.locate_objects();
   program_.forget_old_places();
-  in_pause_ = false;
+  stage_ = Stage::pause_ending;
   record([&](const Narrator& tell) { return tell.pause_ended(pause, gc::total_usage(collector.pools()).used); });
+  stage_ = Stage::running;
 }
 
 void Recorder::on_concurrent_phase(const gc::ConcurrentPhase& phase) {
@@ -265,6 +271,6 @@ void Recorder::answer_questions() {
   }
 }
 
-void Recorder::report_error(const std::string& message) { write_line(output_, {{"error", message}}); }
+void Recorder::report_error(std::FILE* output, const std::string& message) { write_line(output, {{"error", message}}); }
 
 }  // namespace lab::teach

@@ -31,12 +31,13 @@ class Recorder final : public gc::Listener, public gc::Observer {
   void record_remark() { write_frame("", kNoObject); }
   /// Records the words of an object, as they are in memory.
   void record_words(ObjectId id);
+  void record_failure(std::string_view reason);
   /// Throws Stopped if there is a fault.
   void stop_at(const std::optional<Program::Fault>& fault);
 
   void open_question(size_t command);
   void answer_questions();
-  void report_error(const std::string& message);
+  static void report_error(std::FILE* output, const std::string& message);
 
   const Snapshot& latest() const { return latest_; }
 
@@ -78,7 +79,8 @@ class Recorder final : public gc::Listener, public gc::Observer {
   ObjectId waiting_ = kNoObject;
   ObjectId inspected_ = kNoObject;
 
-  bool in_pause_ = false;
+  enum class Stage : uint8_t { running, paused, pause_ending };
+  Stage stage_ = Stage::running;
   std::string phase_;
   std::string concurrent_phase_;
   std::string announced_phase_;

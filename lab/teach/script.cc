@@ -113,7 +113,7 @@ class Parser {
       script_.fail(kMaxLines + 1, fmt::format("a scenario has at most {} lines", kMaxLines));
     for (size_t i = 0; i < lines.size(); i++) at_line(i + 1, [&] { parse_line(boost::trim_copy(lines[i])); });
     if (open_question_ != 0) script_.fail(open_question_, R"(no "check" line follows this question)");
-    if (script_.commands.empty()) script_.fail(lines.size() + 1, R"(nothing happens; begin with a line like "new A")");
+    if (script_.commands.empty()) script_.fail(lines.size(), R"(nothing happens; begin with a line like "new A")");
     for (const Command& command : script_.commands) at_line(command.line, [&] { check_kind(command); });
     choose_sides(configs);
     return std::move(script_);
@@ -338,6 +338,7 @@ class Parser {
       if (!configs.empty()) throw InputError("--config: this lesson runs Java, on the collectors that its runs name");
       return;
     }
+    line_ = 1;
     if (configs.size() > kMaxSides) throw InputError("--config: at most two collectors run side by side");
     for (const std::string& config : configs) script_.sides.push_back(make_side({config}, "."));
     if (!configs.empty()) return;
@@ -361,7 +362,7 @@ class Parser {
     settings.set(gc::kParallelThreads, 1);
     settings.set(gc::kConcurrentThreads, 1);
     return {fmt::format("{}{}{}", settings.config_name(), options.empty() ? "" : ", ", fmt::join(options, " ")),
-            settings};
+            settings, line_};
   }
 
   static void set_option(gc::Settings& settings, const std::string& assignment) {
@@ -430,10 +431,14 @@ Script read_script(const std::filesystem::path& file, const Words& configs) {
     throw InputError(file.string() + ": a scenario has at most 1 MB");
   std::ifstream stream(file);
   if (!stream) throw InputError(fmt::format("{}: {}", file.string(), std::strerror(errno)));
+  std::string text(std::istreambuf_iterator<char>(stream), {});
+  boost::erase_all(text, "\uFEFF");
+  // Text that is pasted from a web page has no-break spaces.
+  boost::replace_all(text, "\u00A0", " ");
+  boost::replace_all(text, "\r\n", "\n");
+  if (text.ends_with('\n')) text.pop_back();
   Words lines;
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (!lines.empty() && lines[0].starts_with(kByteOrderMark)) lines[0].erase(0, kByteOrderMark.size());
+  boost::split(lines, text, boost::is_any_of("\r\n"));
   return parse_script(lines, file, configs);
 }
 

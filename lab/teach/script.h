@@ -63,6 +63,7 @@ struct Command {
 struct Side {
   std::string label;
   gc::Settings settings;
+  size_t line = 1;  ///< That chose it.
 };
 
 struct Script {

@@ -18,11 +18,12 @@ LESSONS = {
     "counting": (["B, D", "B, D", "none", "C, E"], {"stage": "count 2", "caption": "lowers A to 1, B to 0, D to 0"}),
     "mark-sweep": (["none", "1024", "no"], {"free": "2048 3072", "caption": "in a span that is swept for it now"}),
     "copying": (["A, B, C, D", "2"], {"forwards": "A B C D", "caption": "D was copied before"}),
-    "compaction": (["none", "C, D, E", "no", "yes"], {"plans": "C D E", "places": "A:0 B:2048 C:4096 D:6144 E:8192"}),
+    "compaction": (["none", "C, D, E", "no", "yes"], {"plans": "C D E", "places": "D:6144 E:53248 E:8192"}),
     "generations": (["From-space", "A, B", "C", "B"], {"stage": "age 2", "caption": "is promoted to Old at age 2"}),
-    "cards": (["1", "1", "none"], {"cards": "2048", "caption": "B is not traced, but the barrier recorded"}),
+    "cards": (["1", "1", "none"], {"cards": "2048", "caption": "B is not traced, but a card"}),
     "lost-object": (["A", "C"], {"looks": "A:black B:black C:lost", "caption": "a root reaches it through A"}),
     "barriers": (["none", "none", "none", "D"], {"caption": "the barrier logs C", "stage": "Barrier log"}),
+    "g1": (["X, Y, Z", "E, F"], {"queue": "D→E", "cards": "4096", "caption": "X, Y and Z is reclaimed"}),
     "references": (["W, F, V", "A, C, F"], {"stage": "phantom, cleared", "caption": "when its finalizer runs"}),
     "layout": (["45120", "1"], {"buffers": "1 2", "stage": "header: type 1, age 1"}),
     "tuning": (["Small young, All young"], {"caption": "GC(0) Pause Young (Allocation Failure)"}),
@@ -166,7 +167,7 @@ class Viewer(BrowserTest):
         self.assertEqual((self.browser.title, self.read()["caption"]), (text, text))
 
     def test_heap_map(self):
-        self.gclab("run", "fragmenter", "--config", "mark-sweep", "--heap", "256m", "--set", "batches=20",
+        self.gclab("run", "fragmenter", "--config", "mark-sweep", "--heap", "256m", "--set", "batches=40",
                    "--heap-map", "map.json")
         self.assertRegex(self.open("map.json")["caption"], r"The program ends after .* with \d+ pauses")
         pause = self.press(Keys.END)

@@ -26,6 +26,7 @@ class Files(PageTest):
             ("collector copying colour=red\nnew A", ':1: unknown key "colour"'),
             ("collector copying -XX:GCStats=x.json\nnew A", ":1: a scenario writes no log"),
             ("run Mine: -Xlog:gc:file=x.log A.java", ":1: a scenario writes no log"),
+            ("new A\ncollector g1 region_size=32k", ":2: \"region_size\""),
             ("heap 1g\nnew A", ":1: a scenario's heap is at most 64m"),
             ("garbage 2000\nnew A", ":2: at most 2000 objects"),
             ("run Mine: Missing.java", ":1: there is no file"),
@@ -40,7 +41,7 @@ class Files(PageTest):
 
     def test_a_file_as_people_type_it(self):
         clean = self.data(self.scenario("heap 128k\nnew A B\nlink A B\ncollect young\n"))
-        typed = self.data(self.scenario("\ufeffHeap 128 KB\r\n\tNEW A, B # two\r\nlink  A B \r\nCollect Young"))
+        typed = self.data(self.scenario("\ufeffHeap 128 KB\r\n\tNEW A, B # two\r\nlink \xa0A B \rCollect Young"))
         self.assertEqual(typed["sides"], clean["sides"])
 
     def test_lists_the_lessons(self):
@@ -113,7 +114,7 @@ class Collectors(PageTest):
             objects.update(frame["objects"])
             areas = frame.get("areas", areas)
             self.assert_disjoint([(area["place"], area["bytes"]) for area in areas])
-            if frame["pause"]:
+            if frame["pause"] and "pause ends" not in frame["sentence"]:
                 continue
             extents = [(state["place"], declared[int(id)]["bytes"]) for id, state in objects.items()
                        if state["life"] in ("alive", "garbage")]
@@ -148,6 +149,9 @@ class HeapMaps(PageTest):
                                  [pause["used_after"] for pause in pauses])
                 self.assertTrue(heap_map["maps"])
                 for entry in heap_map["maps"]:
+                    # The statistics learn of what a remark found dead only as that is swept.
+                    if pauses[entry["pause"]]["kind"] == "Remark":
+                        continue
                     tiling = entry["after"]
                     tiled = sum(count * used for _, count, _, used, _ in tiling["tiles"]) * tiling["tile_bytes"] / 100
                     self.assertAlmostEqual(tiled, pauses[entry["pause"]]["used_after"], delta=0.02 * (8 << 20))

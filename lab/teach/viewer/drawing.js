@@ -183,7 +183,7 @@ function formatBytes(bytes) {
 function legend(entries) {
   const size = 17;
   const y = STAGE.height - 18;
-  let x = STAGE.width - 10 - entries.reduce((sum, {text}) => sum + widthOf(text, size) + 42, 0);
+  let x = STAGE.width - 20 - entries.reduce((sum, {text}) => sum + widthOf(text, size) + 42, 0);
   return svg('g', {'data-part': 'legend'}, entries.flatMap(({text, fill, stroke, dashed}) => {
     const swatch = rect(
         {x, y: y - 9, width: 20, height: 18},

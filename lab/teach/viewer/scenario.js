@@ -95,7 +95,7 @@ function drawLists(objects, frame, left, right, y) {
   const room = (right - left) / lists.length;
   return lists.map(({name, items}, index) => {
     const parts = [label(left + index * room, y, name, 19, BOLD)];
-    let x = left + index * room + widthOf(name, 21) + 20;
+    let x = left + index * room + widthOf(name, 22) + 24;
     if (items.length === 0) parts.push(label(x, y, 'empty', 19, {fill: MUTED}));
     for (const [position, {text, look}] of items.entries()) {
       const width = widthOf(text, 21) + 22;
@@ -170,7 +170,7 @@ function scenarioShow({objects, commands, sides}) {
                       style: fault         ? 'fault' :
                           own[side][index] ? '' :
                                              'waiting',
-                      detail: reasons && `The collector says: ${reasons.join('. ')}`,
+                      detail: reasons && `The collector says: ${reasons[0]}`,
                     }));
       const leader = shown[Math.max(own.findIndex((side) => side[index]), 0)];
       return {command, ...phaseOf(leader), sentences, draw: () => [...shown.map(drawSide), legend(entries)]};
