@@ -43,14 +43,14 @@ class CardTable {
     }
   }
 
- private:
-  static constexpr size_t kPrefetchDistance = 4;
-
   static void prefetch(size_t card, ObjectStarts starts) {
     __builtin_prefetch(address_of(starts.first_object(card)));
     for (size_t offset = 0; offset < kBlockBytes; offset += kCacheLineBytes)
       __builtin_prefetch(block_start(card) + offset);
   }
+
+ private:
+  static constexpr size_t kPrefetchDistance = 4;
 
   [[gnu::always_inline]] static void scan(Range card, Ref first, const Type* types, auto& visit) {
     for (Address next = address_of(first); next < card.end;) {

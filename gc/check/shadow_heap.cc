@@ -36,6 +36,11 @@ Id ShadowHeap::adopt(Ref object, Object shadow) {
   return id;
 }
 
+Id ShadowHeap::id_at(Ref place) const {
+  Id id = heap_.range().contains(place) ? id_of(place) : 0;
+  return id < objects_.size() && is_at(id, place) ? id : 0;
+}
+
 Ref& ShadowHeap::slot_of(Ref object, size_t index) const {
   const TypeDescription& layout = *objects_[id_of(object)].layout;
   return layout.shape == Shape::ref_array ? elements_of<Ref>(object)[index]

@@ -55,6 +55,8 @@ class ShadowHeap {
   Id adopt(Ref object, Object shadow);
   Object& operator[](Id id) { return objects_[id]; }
   bool is_at(Id id, Ref place) const { return id == 0 ? place == Ref::null : damage(id, place) == nullptr; }
+  /// 0 if no whole object is there.
+  Id id_at(Ref place) const;
   Ref& slot_of(Ref object, size_t index) const;
 
   /// Checks that the collector had the right to hand these references over, and to null the weak roots that it did,

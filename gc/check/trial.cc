@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <utility>
 
 #include "gc/check/shadow_heap.h"
@@ -66,7 +67,7 @@ class Trial final : public Host {
   void resume_mutators() override {}
   void visit_roots(RootVisitor& visitor) override { visitor.visit(roots_.strong); }
   void visit_weak_roots(RootVisitor& visitor) override { visitor.visit(roots_.weak); }
-  void heap_is_corrupt(std::string_view report) override { throw Fault(std::string(report)); }
+  void heap_is_corrupt(std::string_view report) override { throw Fault(name_objects(report)); }
 
   /// Does what a JVM does: links the references into a list through the barrier, and unloads types.
   void finish_collection(Mutator& /*mutator*/, std::span<const Ref> cleared) override {
@@ -98,6 +99,19 @@ class Trial final : public Host {
   }
 
   static std::string name_of(Id id) { return id == 0 ? "null" : fmt::format("object {}", id); }
+
+  /// The verifier knows objects only by their addresses.
+  std::string name_objects(std::string_view report) const {
+    std::string named;
+    for (size_t at = 0; (at = report.find(" at 0x")) != std::string_view::npos;) {
+      uintptr_t address = 0;
+      size_t end = std::from_chars(report.data() + at + 6, report.end(), address, 16).ptr - report.data();
+      Id id = shadow_.id_at(static_cast<Ref>(address / kWordBytes));
+      named += id == 0 ? std::string(report.substr(0, end)) : fmt::format("{} {}", report.substr(0, at), id);
+      report.remove_prefix(end);
+    }
+    return named + std::string(report);
+  }
 
   Mutator& mutator() { return *mutators_[operation_.mutator]; }
   Ref root(size_t index) const { return roots_.strong[index]; }
@@ -172,7 +186,7 @@ class Trial final : public Host {
       case Kind::verify:
         say("checker: verifies the heap");
         shadow_.compare(roots_);
-        if (std::string fault = heap_.verify(mutator()); !fault.empty()) throw Fault(fault);
+        if (std::string fault = heap_.verify(mutator()); !fault.empty()) throw Fault(name_objects(fault));
         return;
       default:
         settle();

@@ -71,6 +71,8 @@ class Generational : public Collector {
   /// After that.
   virtual YoungSizes young_sizes() const { return young_.sizes_beside(old_->usage().committed); }
 
+  bool starts_old(size_t bytes) const;
+
   /// The promotion guarantee. It is a guess: if it is wrong, the young collection fails and a full one follows.
   bool promotion_is_safe() const { return !old_is_full_ && likely_promotion() <= old_->room(); }
   size_t likely_promotion() const { return std::min(promoted_.padded(), young_.used_bytes()); }
@@ -83,17 +85,16 @@ class Generational : public Collector {
   Workers one_worker_;
   YoungGeneration young_;
   std::unique_ptr<OldGeneration> old_;
+  PaddedAverage promoted_;
+  bool old_is_full_ = false;  ///< Then objects go wherever there is room, until a full collection.
 
  private:
-  bool starts_old(size_t bytes) const;
   void reconsider_promotion();
 
   Compactor compactor_;
   TenuringThreshold threshold_;
   size_t pretenure_bytes_;
-  PaddedAverage promoted_;
   size_t survivor_bytes_ = 0;
-  bool old_is_full_ = false;  ///< Then objects go wherever there is room, until a full collection.
   bool tables_are_ready_ = false;
 };
 

@@ -31,6 +31,8 @@ void HeapContext::trace_roots(Tracer& tracer) {
     types.trace_owners_through_instances();
   }
   host.visit_roots(tracer);
+  // From an earlier trace in the same pause.
+  tracer.visit(references.cleared());
   tracer.drain();
 }
 

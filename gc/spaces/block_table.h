@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "gc/barriers/card_marker.h"
@@ -28,6 +29,18 @@ class BlockTable {
   }
 
   void clear(Range range) { std::memset(memory_of(range).begin, 0, memory_of(range).size()); }
+  /// Clears the front of `rest`, at a unit of a Budget for each page. Returns true once none is left.
+  bool clear_in_steps(Range& rest, auto& budget) {
+    constexpr size_t kPagesAtOnce = 128;
+    while (!rest.empty() && !budget.is_spent()) {
+      size_t pages = std::min(budget.units(), kPagesAtOnce);
+      Range piece{rest.begin, rest.begin + std::min(rest.size(), pages * kPageBytes)};
+      clear(piece);
+      rest.begin = piece.end;
+      budget.spend(pages);
+    }
+    return rest.empty();
+  }
   void populate(Range range) { gc::populate(memory_of(range)); }
 
  private:

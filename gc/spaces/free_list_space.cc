@@ -142,15 +142,7 @@ void FreeListSpace::finish_concurrent_marking() {
   restart_sweep();
 }
 
-bool FreeListSpace::clear_spare_marks(Budget& budget) {
-  while (!uncleared_.empty() && !budget.is_spent()) {
-    size_t pages = std::min({uncleared_.size() / kPageBytes, budget.units(), kPagesAtOnce});
-    Address begin = std::exchange(uncleared_.begin, uncleared_.begin + pages * kPageBytes);
-    spare_marks_->clear({begin, uncleared_.begin});
-    budget.spend(pages);
-  }
-  return uncleared_.empty();
-}
+bool FreeListSpace::clear_spare_marks(Budget& budget) { return spare_marks_->clear_in_steps(uncleared_, budget); }
 
 size_t FreeListSpace::live_cells(const Span& span) const {
   Range memory = memory_of(span);

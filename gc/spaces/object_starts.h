@@ -23,7 +23,7 @@ class ObjectStarts {
     }
   }
 
-  Ref first_object(size_t block) const { return by_block_[block]; }
+  Ref first_object(size_t block) const { return std::atomic_ref(by_block_[block]).load(std::memory_order_relaxed); }
 
  private:
   void set(size_t block, Address object) const {

@@ -81,11 +81,14 @@ struct PauseRecorder : Listener {
 };
 
 inline std::vector<std::string> collecting_configs() {
-  return {"mark-sweep", "copying", "mark-compact", "generational", "parallel", "ref-count", "immix", "g1"};
+  return {"mark-sweep", "copying", "mark-compact", "generational", "parallel",
+          "ref-count",  "immix",   "tri-color",    "cms", "g1"};
 }
 
 /// Whether its objects are in the cells of size classes.
-inline bool has_cells(const std::string& config) { return config == "mark-sweep" || config == "ref-count"; }
+inline bool has_cells(const std::string& config) {
+  return config == "mark-sweep" || config == "ref-count" || config == "tri-color";
+}
 
 inline bool has_generations(Heap& heap) { return heap.pools().front().role == PoolRole::eden; }
 

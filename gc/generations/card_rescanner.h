@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gc/generations/free_list_old_generation.h"
+#include "gc/generations/young_generation.h"
+#include "gc/tracing/concurrent_marker.h"
+
+namespace gc {
+
+/// Finds what a concurrent marking of the old generation misses: references in the young generation, which it does
+/// not enter, and those that were stored into black objects. While marking, each store dirties its card. Young
+/// collections clean cards, so those are first copied to a second table, the mod-union table (Printezis and Detlefs,
+/// ISMM 2000).
+class CardRescanner {
+ public:
+  CardRescanner(HeapContext& heap, FreeListOldGeneration& old, const YoungGeneration& young, ConcurrentMarker& marker);
+
+  /// Before a young collection.
+  void save_dirty_cards();
+  /// When marking ends, or is given up.
+  void forget_saved_cards() { mod_union_.clear(old_.occupied()); }
+
+  void start_preclean();
+  /// Rescans modified cards while the mutators run, so that the remark need not. Returns true after the last.
+  bool preclean(Budget& budget);
+  size_t precleaned_cards() const { return precleaned_cards_; }
+
+  /// In a pause: shows each old object that a root, a young object or a modified black object refers to.
+  /// Returns how many cards it scanned.
+  size_t rescan(RootVisitor& visitor);
+
+ private:
+  /// Calls `visit` with each card of `range` that is dirty or saved.
+  void for_each_modified(Range range, auto visit);
+  void preclean_card(size_t card);
+  bool is_young(Ref object) const { return address_of(object) >= young_.begin(); }
+
+  HeapContext& heap_;
+  FreeListOldGeneration& old_;
+  const YoungGeneration& young_;
+  ConcurrentMarker& marker_;
+  uint8_t* cards_;
+  BlockTable<uint8_t> mod_union_;
+  Range not_precleaned_;
+  size_t precleaned_cards_ = 0;
+};
+
+}  // namespace gc
