@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <utility>
 
@@ -107,7 +108,9 @@ class Trial final : public Host {
       uintptr_t address = 0;
       size_t end = std::from_chars(report.data() + at + 6, report.end(), address, 16).ptr - report.data();
       Id id = shadow_.id_at(static_cast<Ref>(address / kWordBytes));
-      named += id == 0 ? std::string(report.substr(0, end)) : fmt::format("{} {}", report.substr(0, at), id);
+      std::string before(report.substr(0, at));
+      boost::replace_last(before, "the object", "object");
+      named += id == 0 ? std::string(report.substr(0, end)) : fmt::format("{} {}", before, id);
       report.remove_prefix(end);
     }
     return named + std::string(report);

@@ -142,8 +142,7 @@ class Cms final : public Generational {
     if (free_lists_.has_grown()) return "it had to grow";
     if (!promoted_in_cycle_)
       return old.used * 2 >= old.committed ? "it is half full, with no cycle to judge by" : nullptr;
-    return old_->room() < *promoted_in_cycle_ + 2 * promoted_.padded() ? "it may fill before a later one ends"
-                                                                       : nullptr;
+    return old_->room() < *promoted_in_cycle_ + promoted_.padded() ? "it may fill before a later one ends" : nullptr;
   }
 
   void initial_mark() {
@@ -155,7 +154,7 @@ class Cms final : public Generational {
     has_waited_ = false;
     used_at_start_ = old.used;
     marker_.start(MarkBits(free_lists_.marks()), {{&old_end_, 1}}, Logging::off);
-    rescanner_.rescan(marker_);
+    rescanner_.scan_roots(marker_);
     enter(Phase::marking, "Concurrent Mark");
   }
 

@@ -79,8 +79,15 @@ void CardRescanner::preclean_card(size_t card) {
   precleaned_cards_++;
 }
 
-/// Any young object that the next young collection would keep counts as alive, whatever refers to it.
 size_t CardRescanner::rescan(RootVisitor& visitor) {
+  std::vector<uint32_t> cards;
+  for_each_modified(old_.occupied(), [&](size_t card) { cards.push_back(card); });
+  scan(cards, visitor);
+  return cards.size();
+}
+
+/// Any young object that the next young collection would keep counts as alive, whatever refers to it.
+void CardRescanner::scan(std::span<const uint32_t> cards, RootVisitor& visitor) {
   MarkBits seen(old_.marks());
   EdgeStack<Ref> young(heap_.stack_memory.as<Ref>());
   std::vector<Ref> old;
@@ -104,11 +111,9 @@ size_t CardRescanner::rescan(RootVisitor& visitor) {
     follow(object);
     follow_children(object);
   });
-  size_t cards = 0;
-  for_each_modified(old_.occupied(), [&](size_t card) {
-    cards++;
-    old_.for_each_slot_on(
-        card, [&](Ref holder, Ref& slot) { marker_.is_white(holder) ? follow_if_young(slot) : follow(slot); });
+  old_.for_each_slot_on(cards, [&](Ref holder, Ref& slot) {
+    follow_if_young(slot);
+    if (marker_.is_white(slot) && !marker_.is_white(holder)) old.push_back(slot);
   });
   young.drain(
       SIZE_MAX, [](Ref object) { __builtin_prefetch(address_of(object)); },
@@ -119,7 +124,6 @@ size_t CardRescanner::rescan(RootVisitor& visitor) {
       });
   for (Range used : young_.used_ranges()) old_.marks().clear(used);
   visitor.visit(old);
-  return cards;
 }
 
 }  // namespace gc

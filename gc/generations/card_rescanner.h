@@ -24,13 +24,15 @@ class CardRescanner {
   bool preclean(Budget& budget);
   size_t precleaned_cards() const { return precleaned_cards_; }
 
-  /// In a pause: shows each old object that a root, a young object or a modified black object refers to.
-  /// Returns how many cards it scanned.
+  /// In a pause: shows each white object that the roots lead to, directly or by way of young objects.
+  void scan_roots(RootVisitor& visitor) { scan({}, visitor); }
+  /// The same from the modified cards too. Returns how many there were.
   size_t rescan(RootVisitor& visitor);
 
  private:
   /// Calls `visit` with each card of `range` that is dirty or saved.
   void for_each_modified(Range range, auto visit);
+  void scan(std::span<const uint32_t> cards, RootVisitor& visitor);
   void preclean_card(size_t card);
   bool is_young(Ref object) const { return address_of(object) >= young_.begin(); }
 

@@ -105,11 +105,7 @@ Ref FreeListOldGeneration::object_reaching(size_t card) const {
 }
 
 void FreeListOldGeneration::scan_cards(std::span<const uint32_t> cards, YoungEvacuator& evacuator) const {
-  constexpr size_t kPrefetchDistance = 4;
-  for (size_t i = 0; i < cards.size(); i++) {
-    if (i + kPrefetchDistance < cards.size()) CardTable::prefetch(cards[i + kPrefetchDistance], starts());
-    evacuator.trace_fields([&](auto visit) { for_each_slot_on(cards[i], [&](Ref, Ref& slot) { visit(slot); }); });
-  }
+  evacuator.trace_fields([&](auto visit) { for_each_slot_on(cards, [&](Ref /*object*/, Ref& slot) { visit(slot); }); });
 }
 
 bool FreeListOldGeneration::finish_promotion() {

@@ -57,6 +57,13 @@ class FreeListOldGeneration final : public OldGeneration {
 
   /// Calls `visit(object, slot)` for each slot on a card that is in an object of the index.
   void for_each_slot_on(size_t card, auto visit) const;
+  void for_each_slot_on(std::span<const uint32_t> cards, auto visit) const {
+    constexpr size_t kPrefetchDistance = 4;
+    for (size_t i = 0; i < cards.size(); i++) {
+      if (i + kPrefetchDistance < cards.size()) CardTable::prefetch(cards[i + kPrefetchDistance], starts());
+      for_each_slot_on(cards[i], visit);
+    }
+  }
 
   /// Clear, unless marking or reset is under way. They cover the young generation too.
   MarkTable& marks() { return *marks_; }

@@ -19,7 +19,8 @@ std::string_view Pacer::cause_to_start(Occupancy now) const {
 
 /// All that is in use may have to be marked, at a unit for every few words, before the rest is used up.
 double Pacer::work_per_byte(Occupancy now) const {
-  constexpr double kLeast = 1.0 / 32;
+  // Several objects for each that is allocated, so the marker outruns a program that unlinks a list as it goes.
+  constexpr double kLeast = 0.25;
   size_t room = max_ - std::min(now.used, max_) + kPageBytes;
   return std::max(kLeast, static_cast<double>(now.used) / kWordBytes / static_cast<double>(room));
 }

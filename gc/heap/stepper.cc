@@ -9,8 +9,8 @@ namespace {
 
 /// Long enough that a step's own cost is lost in it. A pause does not wait for that long: see Budget.
 constexpr size_t kThreadStepUnits = 64 << 10;
-/// About as long as a short pause.
-constexpr size_t kMutatorStepUnits = 16 << 10;
+/// The most that a mutator does at once: a few tenths of a millisecond.
+constexpr size_t kMutatorStepUnits = 32 << 10;
 constexpr size_t kBytesBetweenMutatorSteps = 16 << 10;
 
 }  // namespace
@@ -25,12 +25,18 @@ Stepper::Stepper(HeapContext& heap, Collector& collector, Safepoint& safepoint, 
 void Stepper::keep_pace(Mutator& mutator, size_t bytes) {
   if (driver_ == Driver::scheduler || pauses_.world_is_stopped()) return;
   pause(mutator);
-  if (driver_ == Driver::thread) return notify(mutator);
-  if (!collector_.has_work() || (unpaid_bytes_ += bytes) < kBytesBetweenMutatorSteps) return;
-  if (std::unique_lock alone(stepping_, std::try_to_lock); alone) {
-    double units = static_cast<double>(unpaid_bytes_.exchange(0)) * collector_.work_per_byte();
-    step_alone(mutator, static_cast<size_t>(units) + 1);
-  }
+  if (!collector_.has_work()) return;
+  notify(mutator);
+  if ((unpaid_bytes_ += bytes) < kBytesBetweenMutatorSteps) return;
+  std::unique_lock alone(stepping_, std::try_to_lock);
+  // A thread that is at work needs no help. One that is still waking, or is waiting for a core, does.
+  if (!alone && driver_ == Driver::mutators) return;
+  size_t unpaid = unpaid_bytes_.exchange(0);
+  if (!alone) return;
+  double work_per_byte = collector_.work_per_byte();
+  size_t paid = std::min(unpaid, static_cast<size_t>(kMutatorStepUnits / work_per_byte));
+  step_alone(mutator, static_cast<size_t>(static_cast<double>(paid) * work_per_byte) + 1);
+  if (collector_.has_work()) unpaid_bytes_ += unpaid - paid;
 }
 
 void Stepper::notify(Mutator& mutator) {

@@ -7,7 +7,9 @@
 namespace gc {
 
 /// Drives a concurrent collector. Its steps run on a thread of their own, or on the mutators' as they allocate, or
-/// when a scheduler says so. The pauses that it wants are run by the next mutator that needs memory: that thread is
+/// when a scheduler says so. Mutators also step in for a thread that is not running yet.
+///
+/// The pauses that it wants are run by the next mutator that needs memory: that thread is
 /// awake already, so no pause waits for the operating system to wake one.
 class Stepper {
  public:

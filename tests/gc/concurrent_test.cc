@@ -1,0 +1,275 @@
+// The concurrent collectors: step by step under a scheduler, and then on their own threads.
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "gc/heap/heap_state.h"
+#include "tests/gc/small_program.h"
+
+namespace gc::testing {
+namespace {
+
+struct CycleRecorder : Listener {
+  void on_concurrent_phase(const ConcurrentPhase& phase) override {
+    if (phase.stage == ConcurrentPhase::Stage::begun && !phase.is_cycle) story.emplace_back(phase.name);
+    if (phase.stage == ConcurrentPhase::Stage::aborted && phase.is_cycle) story.emplace_back("aborted");
+  }
+  void on_pause(const Pause& pause) override {
+    story.emplace_back(pause.kind);
+    for (const Note& note : pause.notes) notes += note.text + "\n";
+  }
+  void on_end(const RunEnd& run_end) override { end = run_end; }
+
+  std::vector<std::string> story;
+  std::string notes;
+  RunEnd end;
+};
+
+/// A program that takes its collector's steps itself.
+class SteppedProgram : public SmallProgram {
+ public:
+  explicit SteppedProgram(const std::vector<std::string>& flags) : SmallProgram(flags) {
+    state.stepper.leave_to_scheduler();
+    host.heap.add_listener(heard);
+  }
+
+  void start_cycle() {
+    state.collector->request_cycle("Test");
+    ASSERT_TRUE(state.stepper.pause(thread));
+  }
+  void step_until_idle() {
+    while (state.stepper.step(thread, 1000)) continue;
+  }
+  void finish_cycle() {
+    for (size_t cycles = state.context.journal.cycles_ended(); cycles == state.context.journal.cycles_ended();) {
+      ASSERT_TRUE(state.stepper.step(thread, 1000) || state.stepper.pause(thread));
+    }
+  }
+  void collect_young() { state.policy.collect_some(thread, "Test"); }
+  bool said(const std::string& text) const { return heard->notes.find(text) != std::string::npos; }
+  size_t count(std::string_view kind) const { return std::ranges::count(heard->story, kind); }
+  const RunEnd& finish() {
+    host.heap.finish(thread);
+    return heard->end;
+  }
+
+  Heap::State& state = host.heap.state();
+  std::shared_ptr<CycleRecorder> heard = std::make_shared<CycleRecorder>();
+};
+
+using Story = std::vector<std::string>;
+const std::string kTriColor = "-XX:GCConfig=tri-color";
+const std::string kCms = "-XX:GCConfig=cms";
+
+TEST(TriColor, GoesThroughItsPhasesUnderOneNumber) {
+  SteppedProgram program({kTriColor, "-Xmx4m"});
+  program.grow_list(0, 1000);
+  program.grow_list(1, 50'000);
+  program.roots[1] = Ref::null;
+  program.start_cycle();
+  program.finish_cycle();
+  EXPECT_EQ(program.heard->story,
+            (Story{"Initial Mark", "Concurrent Mark", "Remark", "Concurrent Sweep", "Concurrent Reset"}));
+  EXPECT_EQ(program.pauses()[0].number, program.pauses()[1].number);
+  EXPECT_EQ(program.host.heap.usage().used, 1000 * kNodeBytes);
+  EXPECT_GT(program.finish().concurrent_cpu_ms, 0);
+}
+
+TEST(TriColor, OnlyASnapshotKeepsWhatIsBornAndDiesWhileMarking) {
+  for (std::string barrier : {"satb", "dijkstra", "steele"}) {
+    SteppedProgram program({kTriColor, "-Xmx4m", "-XX:GCBarrier=" + barrier, "-XX:+MeasureFloatingGarbage"});
+    program.grow_list(0, 100);
+    program.start_cycle();
+    for (int i = 0; i < 500; i++) program.new_node(i);
+    // Shaded by the initial mark, so it floats under any barrier.
+    program.roots[0] = Ref::null;
+    program.finish_cycle();
+    EXPECT_EQ(program.finish().figures.at("floating_garbage_bytes"), (barrier == "satb" ? 600 : 100) * kNodeBytes);
+  }
+}
+
+TEST(TriColor, ARemarkThatFindsMuchToMarkGivesWay) {
+  SteppedProgram program({kTriColor, "-Xmx8m"});
+  program.grow_list(0, 100'000);
+  program.start_cycle();
+  // The marker finds a list of one. The rest is only in the barrier's buffer.
+  program.roots[1] = next_of(program.roots[0]);
+  program.link(0, 2);
+  program.finish_cycle();
+  EXPECT_EQ(program.count("Remark"), 2);
+  EXPECT_EQ(program.host.heap.verify(program.thread), "");
+  EXPECT_EQ(list_length(program.roots[1]), 99'999);
+}
+
+TEST(TriColor, AMutatorThatOutrunsTheCycleStallsAndThatIsAPause) {
+  SteppedProgram program({kTriColor, "-Xmx1m"});
+  for (int i = 0; i < 2000; i++) program.new_bytes(200);
+  program.start_cycle();
+  for (int i = 0; i < 3500; i++) ASSERT_NE(program.new_bytes(200), Ref::null);
+  EXPECT_EQ(program.count("Stall"), 1);
+  EXPECT_EQ(program.count("Full"), 0);
+}
+
+TEST(TriColor, AFullCollectionEndsTheCycle) {
+  SteppedProgram program({kTriColor, "-Xmx1m"});
+  program.grow_list(0, 1000);
+  program.start_cycle();
+  program.roots[0] = Ref::null;
+  program.collect();
+  EXPECT_EQ(program.heard->story, (Story{"Initial Mark", "Concurrent Mark", "Full", "aborted"}));
+  EXPECT_EQ(program.host.heap.usage().used, 0);
+  EXPECT_FALSE(program.thread.is_logging());
+}
+
+TEST(TriColor, ThePacerKeepsAnIncrementalCycleAheadOfAllocation) {
+  for (std::string barrier : {"satb", "dijkstra", "steele"}) {
+    SmallProgram program({kTriColor, "-Xms8m", "-Xmx8m", "-XX:+GCIncremental", "-XX:GCBarrier=" + barrier});
+    program.grow_list(0, 100'000);
+    for (int i = 0; i < 500'000; i++) program.new_bytes(200);
+    EXPECT_GT(program.pauses().size(), 20);
+    for (const Pause& pause : program.pauses()) EXPECT_TRUE(pause.kind == "Initial Mark" || pause.kind == "Remark");
+  }
+}
+
+/// Old generation 3 MB, and whatever survives is promoted at once.
+std::vector<std::string> small_cms(std::vector<std::string> flags = {}) {
+  flags.insert(flags.end(), {kCms, "-Xms4m", "-Xmx4m", "-Xmn1m", "-XX:MaxTenuringThreshold=0"});
+  return flags;
+}
+
+TEST(Cms, SweepsTheOldGenerationWithoutMovingIt) {
+  SteppedProgram program(small_cms());
+  program.grow_list(0, 10'000);
+  program.collect_young();
+  program.grow_list(1, 1000);
+  program.collect_young();
+  Ref survivor = program.roots[1];
+  program.roots[0] = Ref::null;
+  program.start_cycle();
+  program.finish_cycle();
+  EXPECT_EQ(program.heard->story, (Story{"Young", "Young", "Initial Mark", "Concurrent Mark", "Concurrent Preclean",
+                                         "Remark", "Concurrent Sweep", "Concurrent Reset"}));
+  EXPECT_EQ(program.roots[1], survivor);
+  EXPECT_EQ(program.host.heap.usage().used, 1000 * kNodeBytes);
+
+  program.roots[0] = program.new_node(0);
+  program.collect_young();
+  EXPECT_LT(program.roots[0], survivor);
+  double free = (3 << 20) - 1000 * kNodeBytes;
+  EXPECT_DOUBLE_EQ(program.finish().figures.at("fragmentation"), 1 - (free - 10'000 * kNodeBytes) / free);
+}
+
+TEST(Cms, StartsACycleAtTheInitiatingOccupancy) {
+  SteppedProgram program(small_cms({"-XX:CMSInitiatingOccupancyFraction=25", "-XX:+UseCMSInitiatingOccupancyOnly"}));
+  for (size_t nodes = 0; nodes < 40'000; nodes += 4000) {
+    EXPECT_EQ(static_cast<bool>(program.state.collector->wanted_pause()), nodes * kNodeBytes >= (3 << 20) / 4);
+    program.grow_list(0, 4000);
+    program.collect_young();
+  }
+}
+
+TEST(Cms, TheRemarkWaitsForAYoungCollection) {
+  SteppedProgram program(small_cms());
+  program.start_cycle();
+  for (int i = 0; i < 2000; i++) program.new_bytes(200);
+  program.step_until_idle();
+  EXPECT_FALSE(program.state.stepper.pause(program.thread));
+  program.collect_young();
+  program.finish_cycle();
+  EXPECT_EQ(program.count("Concurrent Abortable Preclean"), 1);
+}
+
+TEST(Cms, ACycleThatIsTooSlowIsAConcurrentModeFailure) {
+  SteppedProgram program(small_cms());
+  program.start_cycle();
+  while (program.count("Full") == 0) program.grow_list(0, 1000);
+  EXPECT_EQ(program.count("aborted"), 1);
+  EXPECT_EQ(program.finish().figures.at("concurrent_mode_failures"), 1);
+}
+
+TEST(Cms, PromotionFailsInAFragmentedGenerationWhichIsThenCompacted) {
+  SteppedProgram program(small_cms({"-XX:PretenureSizeThreshold=400k"}));
+  // Large arrays, which die, between nodes that live.
+  for (int i = 0; i < 25; i++) {
+    program.roots[1] = program.new_bytes(120'000);
+    program.grow_list(0, 1);
+    program.collect_young();
+  }
+  program.start_cycle();
+  program.finish_cycle();
+  ASSERT_EQ(program.count("Full"), 0);
+  program.roots[1] = program.new_bytes(300'000);
+  program.fill_until_pause();
+  EXPECT_TRUE(program.said("Promotion failed"));
+  EXPECT_TRUE(program.said("Compacting"));
+  EXPECT_EQ(list_length(program.roots[0]), 25);
+}
+
+TEST(Cms, EveryNthFullCollectionCompacts) {
+  SteppedProgram program(small_cms({"-XX:CMSFullGCsBeforeCompaction=2", "-XX:PretenureSizeThreshold=64k"}));
+  while (program.count("Full") < 6) program.new_bytes(100'000);
+  std::string kinds;
+  for (const Pause& pause : program.pauses()) {
+    if (pause.kind == "Full") kinds += pause.phases[0].name.starts_with("Phase 1") ? 'C' : 'S';
+  }
+  EXPECT_EQ(kinds, "SSCSSC");
+}
+
+class OnRealThreads : public ::testing::TestWithParam<std::vector<std::string>> {};
+
+/// Each thread moves nodes between its lists all the time, which is how a marker comes to miss one.
+TEST_P(OnRealThreads, NoNodeIsLostWhileCyclesRun) {
+  constexpr size_t kLists = 64;
+  constexpr size_t kNodes = 4000;
+  std::vector<std::string> flags = GetParam();
+  flags.insert(flags.end(), {"-Xms6m", "-Xmx6m", "-XX:ConcGCThreads=3", "-XX:+VerifyAfterGC"});
+  SmallProgram program(flags);
+  TypeId array = program.host.heap.add_type({.name = "Object[]", .shape = Shape::ref_array});
+  Heap::State& state = program.host.heap.state();
+  program.run_threads(3, [&](Thread& starter) {
+    SafeRegion unused(starter);
+    Thread thread(program.host, 1);
+    std::minstd_rand random;
+    thread.roots[0] = thread.allocate_array(array, kLists, 2);
+    auto list = [&](size_t index) -> Ref& { return elements_of<Ref>(thread.roots[0])[index]; };
+    auto push = [&](Ref node) {
+      Ref& head = list(random() % kLists);
+      thread.store(node, next_of(node), load(head));
+      thread.store(thread.roots[0], head, node);
+    };
+    auto push_new = [&](size_t value) {
+      Ref node = thread.allocate(program.node, kNodeBytes);
+      value_of(node) = value;
+      push(node);
+    };
+    for (size_t value = 1; value <= kNodes; value++) push_new(value);
+    for (size_t turn = 0; turn < 20'000 || state.context.journal.cycles_ended() < 6; turn++) {
+      if (turn % 1000 == 0) state.collector->request_cycle("Test");
+      thread.allocate_array(program.bytes, 64, 0);
+      thread.poll();
+      Ref& head = list(random() % kLists);
+      Ref node = load(head);
+      if (node == Ref::null) continue;
+      thread.store(thread.roots[0], head, load(next_of(node)));
+      turn % 4 == 0 ? push_new(value_of(node)) : push(node);
+    }
+    size_t sum = 0;
+    for (size_t index = 0; index < kLists; index++) {
+      for (Ref node = list(index); node != Ref::null; node = next_of(node)) sum += value_of(node);
+    }
+    EXPECT_EQ(sum, kNodes * (kNodes + 1) / 2);
+  });
+  EXPECT_GT(std::ranges::count(program.pauses(), kRemarkPause, &Pause::kind), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Concurrent, OnRealThreads,
+                         ::testing::Values(Story{kTriColor}, Story{kTriColor, "-XX:GCBarrier=dijkstra"},
+                                           Story{kTriColor, "-XX:GCBarrier=steele"},
+                                           Story{kTriColor, "-XX:+GCIncremental"},
+                                           Story{kCms, "-Xmn256k", "-XX:ParallelGCThreads=3"},
+                                           Story{kCms, "-Xmn256k", "-XX:MaxTenuringThreshold=0", "-XX:+GCIncremental"},
+                                           Story{kCms, "-XX:PretenureSizeThreshold=24", "-XX:-UseTLAB"}));
+
+}  // namespace
+}  // namespace gc::testing
