@@ -132,6 +132,9 @@ INSTANTIATE_TEST_SUITE_P(
         MissingBarrier{"ParallelCard", without(after_write, "parallel"), "card"},
         MissingBarrier{"CmsCard", without(after_write, "cms"), "card"},
         MissingBarrier{"CmsIncrementalUpdate", without(after_write, "cms", all_old()), "marking will miss it"},
+        MissingBarrier{"G1Snapshot", without(before_write, "g1"), "marking will miss it"},
+        MissingBarrier{"G1WeakRead", without(weak_read, "g1"), "marking will miss it"},
+        MissingBarrier{"G1RememberedSet", without(after_write, "g1"), "remembered set"},
         MissingBarrier{"Counting", without(before_write, "ref-count"), "object"}),
     [](const auto& test) { return test.param.name; });
 
