@@ -79,7 +79,13 @@ void CollectionPolicy::count_stressed_allocation(Mutator& mutator) {
   size_t step = count / stress_interval_ % 20;
   if (step == 0 || step == 3) return collect_on_request(mutator, kStressCause, Scope::whole);
   bool is_concurrent = collector_.request_cycle(kStressCause);
-  if (!is_concurrent || collector_.has_young_generation()) collect_some(mutator, kStressCause);
+  if (!is_concurrent || collector_.has_young_generation() || pauses_.world_is_stopped()) {
+    return collect_some(mutator, kStressCause);
+  }
+  // On to the cycle's next pause, so that the program runs in each of its phases.
+  for (; !stepper_.pause(mutator); mutator.poll()) {
+    if (!stepper_.step(mutator, SIZE_MAX)) collector_.request_cycle(kStressCause);
+  }
 }
 
 void CollectionPolicy::collect_some(Mutator& mutator, std::string_view cause) {

@@ -103,7 +103,7 @@ class WithoutABarrier : public ::testing::TestWithParam<MissingBarrier> {};
 
 TEST_P(WithoutABarrier, TheFaultIsFoundAndShrunkAndReplays) {
   Plan plan = GetParam().plan;
-  plan.seeds = kSeeds;
+  plan.seeds = 5000;
   Failure failure = check(plan).value_or(Failure{});
   EXPECT_THAT(failure.fault, HasSubstr(GetParam().fault));
   EXPECT_LT(failure.program.size(), random_program(failure.seed).size() / 5);
@@ -134,7 +134,7 @@ INSTANTIATE_TEST_SUITE_P(
         MissingBarrier{"CmsIncrementalUpdate", without(after_write, "cms", all_old()), "marking will miss it"},
         MissingBarrier{"G1Snapshot", without(before_write, "g1"), "marking will miss it"},
         MissingBarrier{"G1WeakRead", without(weak_read, "g1"), "marking will miss it"},
-        MissingBarrier{"G1RememberedSet", without(after_write, "g1"), "remembered set"},
+        MissingBarrier{"G1Card", without(after_write, "g1"), "card"},
         MissingBarrier{"Counting", without(before_write, "ref-count"), "object"}),
     [](const auto& test) { return test.param.name; });
 

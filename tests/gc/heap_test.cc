@@ -220,9 +220,11 @@ TEST_P(EveryCollector, StressCollectsAtEveryNthAllocation) {
   p.grow_list(0, 405);
   EXPECT_EQ(p.thread.try_allocate(p.node, kNodeBytes), Ref::null);
   // A concurrent cycle adds pauses of its own.
-  EXPECT_EQ(p.pauses().size() > 40, GetParam() == "g1");
+  bool is_concurrent = GetParam() == "g1" || GetParam() == "cms" || GetParam() == "tri-color";
+  EXPECT_TRUE(is_concurrent || p.pauses().size() == 40);
   EXPECT_GE(p.pauses().size(), 40);
-  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind), has_cheaper_pause(p.host.heap) ? 4 : 40);
+  EXPECT_EQ(std::ranges::count(p.pauses(), kFullPause, &Pause::kind),
+            is_concurrent || has_cheaper_pause(p.host.heap) ? 4 : 40);
   EXPECT_EQ(p.thread.allocated_bytes(), 405 * kNodeBytes);
 }
 

@@ -63,7 +63,11 @@ class SmallProgram {
 
   /// Allocates garbage until the collector acts by itself.
   void fill_until_pause() {
-    for (size_t count = pauses().size(); pauses().size() == count;) new_bytes(200);
+    // These two decide nothing about any object.
+    auto collects = [](const Pause& pause) { return pause.kind != "Initial Mark" && pause.kind != kStallPause; };
+    for (size_t count = pauses().size(); std::ranges::none_of(std::span(pauses()).subspan(count), collects);) {
+      new_bytes(200);
+    }
   }
 
   /// Runs `body` on further threads, and waits for them.

@@ -82,7 +82,7 @@ struct PauseRecorder : Listener {
 
 inline std::vector<std::string> collecting_configs() {
   return {"mark-sweep", "copying", "mark-compact", "generational", "parallel",
-          "ref-count",  "immix",   "tri-color",    "cms", "g1"};
+          "ref-count",  "immix",   "tri-color",    "cms",          "g1"};
 }
 
 /// Whether its objects are in the cells of size classes.
