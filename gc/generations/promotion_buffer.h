@@ -32,7 +32,7 @@ class PromotionBuffer {
   size_t filled_bytes() const { return filled_bytes_; }
 
  private:
-  Address refill(Range& free, size_t bytes);
+  [[gnu::cold]] Address refill(Range& free, size_t bytes);
   Range claim(size_t least, size_t most);
   bool give_back(Range& free);
 

@@ -33,6 +33,8 @@ class MarkBits {
     for_each_mask(object, bytes, [](uint64_t& word, uint64_t mask) { word |= mask; });
   }
 
+  static bool spans_blocks(Ref object, size_t bytes) { return bit_of(object) + bytes / kWordBytes > kBits; }
+
   /// For when other threads are marking too.
   bool is_marked_atomically(Ref object) const {
     return ((std::atomic_ref(word_of(object)).load(std::memory_order_relaxed) >> bit_of(object)) & 1) != 0;

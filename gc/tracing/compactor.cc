@@ -53,7 +53,7 @@ class Compactor::Mover {
   }
 
  private:
-  [[gnu::noinline]] void hold(Address to, Range run) { held_.emplace_back(to, run); }
+  [[gnu::noinline, gnu::cold]] void hold(Address to, Range run) { held_.emplace_back(to, run); }
 
   bool hold_back_;
   Observer* observer_;

@@ -32,31 +32,38 @@ class EdgeStack {
   /// waits in a short queue, so that what `prefetch` asked for is in the cache by the time that it is followed
   /// (Garner et al., ISMM 2007).
   [[gnu::always_inline]] void drain(size_t budget, auto prefetch, auto follow) {
-    constexpr size_t kQueueLength = 64;
-    std::array<Edge, kQueueLength> queue;
-    size_t tail = 0;
-    for (size_t head = 0; head < budget; head++) {
-      Edge edge;
-      if (head == tail && size() <= 1) {
-        // A linked list has one edge at a time, which has nothing to overlap its wait with.
-        if (size() == 0) return;
-        top_ = bottom_;
-        edge = *bottom_;
-        tail++;
-      } else {
-        while (tail - head < kQueueLength && top_ != bottom_) {
-          Edge waiting = *--top_;
-          prefetch(waiting);
-          queue[tail++ % kQueueLength] = waiting;
-        }
-        edge = queue[head % kQueueLength];
+    while (budget > 0 && size() > 0) {
+      if (size() > 1) {
+        budget -= follow_through_queue(budget, prefetch, follow);
+        continue;
       }
-      follow(edge);
+      // A linked list has one edge at a time, which has nothing to overlap its wait with.
+      do {
+        top_ = bottom_;
+        follow(*bottom_);
+      } while (--budget > 0 && size() == 1);
     }
-    while (tail > budget) *top_++ = queue[--tail % kQueueLength];
   }
 
  private:
+  /// Goes on until the queue runs empty or the budget is spent. Returns how many edges it followed.
+  [[gnu::always_inline]] size_t follow_through_queue(size_t budget, auto& prefetch, auto& follow) {
+    constexpr size_t kQueueLength = 64;
+    std::array<Edge, kQueueLength> queue;
+    size_t head = 0;
+    size_t tail = 0;
+    do {
+      while (tail - head < kQueueLength && top_ != bottom_) {
+        Edge waiting = *--top_;
+        prefetch(waiting);
+        queue[tail++ % kQueueLength] = waiting;
+      }
+      follow(queue[head++ % kQueueLength]);
+    } while (head != tail && head != budget);
+    while (tail != head) *top_++ = queue[--tail % kQueueLength];
+    return head;
+  }
+
   Edge* bottom_;
   Edge* top_;
 };

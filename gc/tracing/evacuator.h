@@ -108,7 +108,7 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
     return header.bits == Header::claimed().bits ? await_forwarding(object) : header;
   }
 
-  [[gnu::noinline]] static Header await_forwarding(Ref object) {
+  [[gnu::noinline, gnu::cold]] static Header await_forwarding(Ref object) {
     auto is_forwarded = [object] { return header_word(object) != Header::claimed().bits; };
     while (!spin_until(is_forwarded)) std::this_thread::yield();
     return header_of(object);
@@ -122,7 +122,7 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
     }
   }
 
-  [[gnu::noinline]] void leave_in_place(Ref object, Header header) {
+  [[gnu::noinline, gnu::cold]] void leave_in_place(Ref object, Header header) {
     header_word(object) = header.bits | Header::kSelfForwarded;
     left_in_place_.push_back(object);
   }

@@ -1,13 +1,6 @@
 #include "gc/tracing/marker.h"
 
 namespace gc {
-namespace {
-
-bool straddles(Ref object, size_t bytes) {
-  return reinterpret_cast<uintptr_t>(address_of(object)) % Marker::kStripeBytes + bytes > Marker::kStripeBytes;
-}
-
-}  // namespace
 
 void Marker::visit(std::span<Ref> roots) {
   for (Ref& root : roots) trace_fields([&](auto visit) { visit(root); });
@@ -26,7 +19,6 @@ template <Marker::Words kWords, bool kAlone>
   // Local copies stay in registers, whereas members might be changed by any store into the bitmap.
   Stack stack = stack_;
   MarkBits marks = marks_;
-  RefRange range = condemned_;
   TypeCache types(heap_.types.entries());
   auto prefetch = [marks](Ref object) {
     marks.prefetch(object);
@@ -36,20 +28,28 @@ template <Marker::Words kWords, bool kAlone>
     if (kAlone ? marks.is_marked(object) : marks.is_marked_atomically(object)) return;
     Type& type = types.of(header_of(object));
     size_t bytes = kWords == Words::all ? type.size_of(object) : kWordBytes;
-    if constexpr (!kAlone) {
+    if (kWords == Words::all && MarkBits::spans_blocks(object, bytes)) [[unlikely]] {
+      if (!mark_across_blocks(object, bytes)) return;
+    } else if constexpr (!kAlone) {
       if (!marks.claim_words(object, bytes)) return;
     } else if constexpr (kWords == Words::all) {
       marks.mark_words(object, bytes);
     } else {
       marks.mark(object);
     }
-    if (kWords == Words::all && straddles(object, bytes)) [[unlikely]]
-      note_straddler(object);
-    scan(stack, range, object, type);
+    scan(stack, {}, object, type);
   });
   stack_ = stack;
 }
 
-[[gnu::noinline]] void Marker::note_straddler(Ref object) { straddlers_.push_back(object); }
+[[gnu::noinline]] bool Marker::mark_across_blocks(Ref object, size_t bytes) {
+  if (alone_) {
+    marks_.mark_words(object, bytes);
+  } else if (!marks_.claim_words(object, bytes)) {
+    return false;
+  }
+  if (align_up(address_of(object) + 1, kStripeBytes) < address_of(object) + bytes) straddlers_.push_back(object);
+  return true;
+}
 
 }  // namespace gc

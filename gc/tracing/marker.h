@@ -5,14 +5,18 @@
 
 namespace gc {
 
+struct EveryObject {
+  static bool contains(Ref object) { return object != Ref::null; }
+};
+
 /// Marks the live objects of the whole heap in a side bitmap, which must be clear.
-class Marker final : public StackTracer<Ref> {
+class Marker final : public StackTracer<Ref, EveryObject> {
  public:
   /// A sweep needs only an object's first word marked. Compaction counts live words, so it needs them all.
   enum class Words : uint8_t { first, all };
 
   Marker(HeapContext& heap, MarkBits marks, Words words)
-      : StackTracer(heap, heap.range(), RefRange(heap.range())), marks_(marks), words_(words) {}
+      : StackTracer(heap, heap.range(), {}), marks_(marks), words_(words) {}
 
   void visit(std::span<Ref> roots) override;
   Ref survivor(Ref object) const override { return marks_.is_marked(object) ? object : Ref::null; }
@@ -27,7 +31,8 @@ class Marker final : public StackTracer<Ref> {
   void follow_edges(size_t budget) override;
   template <Words kWords, bool kAlone>
   void mark_from_stack(size_t budget);
-  void note_straddler(Ref object);
+  /// Returns false if another worker was first.
+  bool mark_across_blocks(Ref object, size_t bytes);
 
   MarkBits marks_;
   Words words_;
