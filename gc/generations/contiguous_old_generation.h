@@ -14,6 +14,7 @@ class ContiguousOldGeneration final : public OldGeneration {
   Address allocate(size_t bytes) override;
   Range claim(size_t least, size_t most) override { return promotion_room_.claim(least, most); }
   bool take_back(Range unused) override { return promotion_room_.take_back(unused); }
+  Address untouched() const override { return space_.untouched(); }
 
   Usage usage() const override { return {space_.used().size(), space_.capacity(), reserved_.size()}; }
   Range occupied() const override { return space_.used(); }

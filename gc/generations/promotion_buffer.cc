@@ -27,6 +27,8 @@ void PromotionBuffer::retire(Range& free) {
 Range PromotionBuffer::claim(size_t least, size_t most) {
   Range claimed = source_.claim(least, most);
   if (claimed.empty()) too_large_ = least;
+  // Page faults cost less in bulk than one by one.
+  if (untouched_ != nullptr && claimed.end > untouched_ && claimed.size() > kPageBytes) populate(claimed);
   filled_bytes_ += claimed.size();
   return claimed;
 }

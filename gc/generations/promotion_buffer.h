@@ -11,7 +11,7 @@ class PromotionBuffer {
  public:
   /// A gap that it has to leave is recorded in `starts`.
   PromotionBuffer(BufferSource& source, size_t buffer_bytes, ObjectStarts starts)
-      : source_(source), buffer_bytes_(buffer_bytes), starts_(starts) {}
+      : source_(source), untouched_(source.untouched()), buffer_bytes_(buffer_bytes), starts_(starts) {}
 
   /// Room for an object, from `free` if it fits, or null if the space is full.
   [[gnu::always_inline]] Address allocate(Range& free, size_t bytes) {
@@ -37,6 +37,7 @@ class PromotionBuffer {
   bool give_back(Range& free);
 
   BufferSource& source_;
+  Address untouched_;
   size_t buffer_bytes_;
   ObjectStarts starts_;
   size_t too_large_ = SIZE_MAX;  ///< The least that the space has refused.

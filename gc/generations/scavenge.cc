@@ -13,7 +13,7 @@ constexpr size_t kCardsPerTask = 64;
 size_t buffer_bytes(size_t capacity, size_t workers) {
   constexpr size_t kMost = 64 << 10;
   constexpr size_t kBuffersEach = 32;
-  return workers == 1 ? capacity : std::min(kMost, align_down(capacity / (workers * kBuffersEach)));
+  return std::min(kMost, align_down(capacity / (workers * kBuffersEach)));
 }
 
 void retire_buffers(YoungEvacuator& evacuator, Survivors& survivors) {

@@ -11,6 +11,8 @@ class BufferSource {
   virtual Range claim(size_t least, size_t most) = 0;
   /// Takes back the unused end of what was claimed, if it can.
   virtual bool take_back(Range unused) = 0;
+  /// Where the memory begins that has yet to take its page faults, or null if that is not known.
+  virtual Address untouched() const { return nullptr; }
 
  protected:
   ~BufferSource() = default;

@@ -17,10 +17,10 @@ class BumpSpace final : public BufferSource {
   void reset(Range range) {
     range_ = range;
     populated_ = range.begin;
-    set_top(range.begin);
+    top_ = range.begin;
   }
   void clear() { set_top(range_.begin); }
-  void set_top(Address top) { top_.store(top, std::memory_order_relaxed); }
+  void set_top(Address top) { populated_ = std::max({populated_, top, top_.exchange(top)}); }
   /// Moves the end. If that is back, the memory after it is given back to the system.
   void resize(size_t capacity);
 
@@ -35,6 +35,7 @@ class BumpSpace final : public BufferSource {
   Range claim(size_t least, size_t most) override;
   /// It can if nothing has been claimed since.
   bool take_back(Range unused) override { return top_.compare_exchange_strong(unused.end, unused.begin); }
+  Address untouched() const override { return populated_; }
 
   Range range() const { return range_; }
   Range used() const { return {range_.begin, top()}; }

@@ -13,6 +13,7 @@ struct Compactor::Forwarding {
   Ref first_moved = Ref::null;     ///< The end of the dense prefix, which has no garbage and so stays put.
   Ref first_overflow{UINT32_MAX};  ///< The first object that the target has no room for.
   uint32_t overflow_gap = 0;       ///< The words that stay free at the target's end because of that.
+  Range untouched{};               ///< Where objects go, and none may have been.
 
   Ref operator()(Ref object) const {
     uint32_t packed = block_targets[block_of(object)] + marks.marked_before_in_block(object);
@@ -86,6 +87,7 @@ void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, aut
   });
 
   journal.phase(moving, [&] {
+    populate_in_pieces(forwarding.untouched);
     std::vector<Stripe> stripes = cut_into_stripes(pieces, straddlers);
     workers_.for_each(stripes.size(), [&](size_t index) { adjust_straddler(stripes[index], forwarding, starts); });
     move_stripes(stripes, forwarding, starts);
@@ -104,6 +106,7 @@ Compactor::Result Compactor::collect(std::span<const Range> sources, Range targe
       size_t gap = forwarding.overflow_gap * kWordBytes;
       result = {{target.begin, target.end - gap}, {target.end, end + gap}};
     }
+    if (sources.size() > 1) forwarding.untouched = {sources[0].end, std::min(sources[1].begin, result.filled.end)};
     return sources;
   });
   for (Range source : sources) {
@@ -193,6 +196,15 @@ void Compactor::plan_overflow(std::span<const Range> sources, Range target, Forw
   }
 }
 
+/// Page faults cost less in bulk than one by one.
+void Compactor::populate_in_pieces(Range range) const {
+  constexpr size_t kPieceBytes = 1 << 20;
+  if (range.end <= range.begin) return;
+  workers_.for_each(range.size() / kPieceBytes, [&](size_t piece) {
+    populate({range.begin + piece * kPieceBytes, range.begin + (piece + 1) * kPieceBytes});
+  });
+}
+
 std::vector<Compactor::Stripe> Compactor::cut_into_stripes(std::span<const Range> sources,
                                                            std::span<const Ref> straddlers) const {
   std::vector<Stripe> stripes;
@@ -268,9 +280,10 @@ void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, O
   });
 }
 
-void Compactor::move_objects(Range source, Forwarding forwarding, ObjectStarts starts, Mover& move) const {
+void Compactor::move_objects(Range source, const Forwarding& shared, ObjectStarts starts, Mover& move) const {
   // Neighbours move together, once their pointers are adjusted and while they are still in the cache.
   constexpr size_t kMaxRunBytes = 8 << 10;
+  Forwarding forwarding = shared;  // A local copy stays in registers.
   TypeCache types(heap_.types.entries());
   Address next = forwarding.marks.next_marked(source);
   if (next == source.end) return;

@@ -58,10 +58,11 @@ class Compactor {
   /// Where to cut `source`, which has its targets, so that the objects before the cut end by `limit`.
   Address find_cut(Range source, Forwarding forwarding, Address limit) const;
   void plan_overflow(std::span<const Range> sources, Range target, Forwarding& forwarding) const;
+  void populate_in_pieces(Range range) const;
   std::vector<Stripe> cut_into_stripes(std::span<const Range> sources, std::span<const Ref> straddlers) const;
   void adjust_straddler(const Stripe& stripe, Forwarding forwarding, ObjectStarts starts) const;
   void move_stripes(std::span<Stripe> stripes, Forwarding forwarding, ObjectStarts starts) const;
-  void move_objects(Range source, Forwarding forwarding, ObjectStarts starts, Mover& move) const;
+  void move_objects(Range source, const Forwarding& shared, ObjectStarts starts, Mover& move) const;
 
   HeapContext& heap_;
   Workers& workers_;
