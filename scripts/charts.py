@@ -38,6 +38,7 @@ class Chart:
     x_label: str = ""
     key: str = ""
     row_height: float = 0
+    least_height: float = 0
     wide: bool = False
     panels_by: str = "panel"
     series_by: str = "config"
@@ -372,6 +373,7 @@ CHARTS = {
         "time_ms",
         "Time (ms)",
         row_height=0.42,
+        least_height=1.8,
         wide=True,
         key="line: heap in use;  black: pauses;  tinted: concurrent phases",
     ),

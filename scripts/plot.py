@@ -121,14 +121,14 @@ def draw_figure(chart: Chart, rows: list[Row]) -> Figure:
     looks = choose_looks(split(rows, chart.series_by))
     nothing: dict[str, list[Row]] = {name: [] for name in looks}
     panels = [
-        Panel(title, nothing | split(own, chart.series_by))
-        for title, own in split(rows, chart.panels_by).items()
+        Panel(title, nothing | split(own, chart.series_by)) for title, own in split(rows, chart.panels_by).items()
     ]
     columns = min(len(panels), 2 if chart.wide or len(panels) == 4 else 3)
     lines = math.ceil(len(panels) / columns)
     longest_name = CHARACTER * max(len(shorten(name)) for name in looks)
     width = 5.4 if chart.wide or columns == 1 else 3.9 if columns == 2 else 3.0
-    height = chart.row_height * len(looks) + 0.1 if chart.row_height else 2.7 if columns == 1 else 2.2
+    height = max(chart.row_height * len(looks) + 0.1, chart.least_height) if chart.row_height else 2.2
+    height += 0.5 * (columns == 1 and not chart.row_height)
     left = longest_name + 0.3 if chart.row_height else 0.8
     gap = 0.35 if chart.row_height and not chart.wide else 0.6
     notes = [note_lines(chart, panel, width) for panel in panels]

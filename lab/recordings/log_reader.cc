@@ -121,7 +121,9 @@ class LogReader {
   }
 
   void take_stall(double duration) {
-    if (!std::isnan(now_ - duration)) stalls_.push_back({now_ - duration, now_});
+    if (std::isnan(now_ - duration)) return;
+    stalls_.push_back({now_ - duration, now_});
+    recording_.phase_ms[kStallPhase] += duration;
   }
 
   void take_sizes(LogLine::Sizes sizes, double duration) {
@@ -142,7 +144,7 @@ class LogReader {
     }
     unstopped_ = pauses.size();
     if (first == pauses.size() || !(rest > 0)) return;
-    recording_.phase_ms[kind_ + ": Reach and leave safepoint"] += rest;
+    recording_.phase_ms[kind_ + ": Safepoint"] += rest;
     std::vector<gc::Interval> stopped(pauses.begin() + first, pauses.end());
     pauses.resize(first);
     stopped[0].start -= rest;

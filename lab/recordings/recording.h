@@ -12,6 +12,7 @@ namespace lab {
 
 constexpr double kNotMeasured = std::numeric_limits<double>::quiet_NaN();
 constexpr double kMegabyte = 1 << 20;
+constexpr const char* kStallPhase = "Stall for memory";
 
 /// Facts about a build and a machine, by name.
 using Provenance = std::map<std::string, std::string>;

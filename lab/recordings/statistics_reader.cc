@@ -113,6 +113,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     recording.wall_ms = object.number("wall_ms");
     recording.cpu_ms = object.number("cpu_ms");
     recording.collector_cpu_ms = object.number("pause_cpu_ms") + std::fmax(object.number("concurrent_cpu_ms"), 0);
+    if (object.number("stall_ms") > 0) recording.phase_ms[kStallPhase] = object.number("stall_ms");
     recording.clock_origin_ms = object.number("clock_origin_ns") / 1e6;
     recording.allocated_bytes = object.number("allocated_bytes");
     recording.surviving_bytes = object.number("surviving_bytes");

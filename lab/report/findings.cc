@@ -89,7 +89,7 @@ std::string latency_sentence(const Group& group) {
   std::ranges::sort(tails);
   Words parts;
   for (const auto& [ms, config] : tails) parts.push_back(fmt::format("{} ms on {}", short_number(ms), config));
-  return fmt::format("Over all runs, 99% of requests were done within {} of being due.", listed(parts));
+  return fmt::format("Counting from when they were due, 99% of requests were done within {}.", listed(parts));
 }
 
 Finding group_finding(const Group& group) {
