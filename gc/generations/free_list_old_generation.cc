@@ -193,4 +193,31 @@ void FreeListOldGeneration::populate(size_t bytes) {
   starts_.populate(fresh);
 }
 
+void FreeListOldGeneration::survey(Survey& survey) const {
+  Range committed{reserved_.begin, std::max(space_.top(), reserved_.begin + capacity_)};
+  if (survey.wants_details()) {
+    survey.area({"Old", Area::Kind::old, committed, used_bytes_, committed.size(), true});
+    chunks_.for_each([&](Range chunk) { survey.free_cell(chunk); });
+    if (space_.top() < committed.end) survey.free_cell({space_.top(), committed.end});
+    return;
+  }
+  // In slices, so that a map shows where the chunks are. Garbage is in use until it is swept.
+  constexpr size_t kSlices = 512;
+  size_t slice_bytes = align_up(occupied().size() / kSlices + 1, kPageBytes);
+  std::array<size_t, kSlices> free_bytes{};
+  chunks_.for_each([&](Range chunk) {
+    while (!chunk.empty()) {
+      size_t slice = (chunk.begin - reserved_.begin) / slice_bytes;
+      Address end = std::min(chunk.end, reserved_.begin + (slice + 1) * slice_bytes);
+      free_bytes[slice] += end - std::exchange(chunk.begin, end);
+    }
+  });
+  for (size_t slice = 0; slice * slice_bytes < occupied().size(); slice++) {
+    Address begin = reserved_.begin + slice * slice_bytes;
+    Range range{begin, std::min(begin + slice_bytes, space_.top())};
+    survey.area({"Old", Area::Kind::old, range, range.size() - free_bytes[slice], range.size(), true});
+  }
+  survey.area({"Old", Area::Kind::old, {space_.top(), committed.end}});
+}
+
 }  // namespace gc

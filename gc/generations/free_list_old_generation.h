@@ -28,6 +28,7 @@ class FreeListOldGeneration final : public OldGeneration {
   Range occupied() const override { return {reserved_.begin, space_.top()}; }
   std::optional<size_t> hole_bytes() const override { return occupied().size() - used_bytes_; }
   Range allocation_around(Ref object) const override;
+  void survey(Survey& survey) const override;
 
   void scan_cards(std::span<const uint32_t> cards, YoungEvacuator& evacuator) const override;
   bool finish_promotion() override;

@@ -44,6 +44,12 @@ class ChunkLists {
     return bytes;
   }
 
+  void for_each(auto visit) const {
+    for (Ref chunk : heads_) {
+      for (; chunk != Ref::null; chunk = link(chunk).next) visit(range_of(chunk));
+    }
+  }
+
   void clear() { heads_.fill(Ref::null); }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "gc/heap/collector.h"
 
 namespace lab::teach {
@@ -20,7 +22,8 @@ std::string amount(size_t count, std::string_view noun) {
 }
 
 std::string size(size_t bytes) {
-  return bytes < 1024 ? format("{} bytes", bytes) : format("{:g} KB", static_cast<double>(bytes * 10 / 1024) / 10);
+  return bytes < 1024 ? format("{} bytes", bytes)
+                      : format("{:g} KB", std::round(static_cast<double>(bytes) / 102.4) / 10);
 }
 
 /// The clauses that are not empty, as one sentence. A clause starts with a name or with a word that takes a capital.
@@ -226,7 +229,9 @@ std::string Narrator::cards() const {
 
 std::string Narrator::collector_worked() const {
   std::string moved = moves();
-  std::string text = sentence({references(), marks(), counts(), deaths(), moved, moved.empty() ? reclaimed() : ""});
+  std::string freed = moved.empty() ? reclaimed() : "";
+  if (!freed.empty()) freed += ", now that the program can never use it again";
+  std::string text = sentence({references(), marks(), counts(), deaths(), moved, freed});
   return text.empty() ? sentence({cards()}) : text;
 }
 

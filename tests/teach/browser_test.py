@@ -23,6 +23,7 @@ LESSONS = {
     "cards": (["1", "1", "none"], {"cards": "2048", "caption": "B is not traced, but a card"}),
     "lost-object": (["A", "C"], {"looks": "A:black B:black C:lost", "caption": "a root reaches it through A"}),
     "barriers": (["none", "none", "none", "D"], {"caption": "the barrier logs C", "stage": "Barrier log"}),
+    "cms": (["0", "1"], {"caption": "Concurrent mode failure", "phase": "Concurrent Sweep", "free": "4096"}),
     "g1": (["X, Y, Z", "E, F"], {"queue": "D→E", "cards": "4096", "caption": "X, Y and Z is reclaimed"}),
     "references": (["W, F, V", "A, C, F"], {"stage": "phantom, cleared", "caption": "when its finalizer runs"}),
     "layout": (["45120", "1"], {"buffers": "1 2", "stage": "header: type 1, age 1"}),
@@ -169,7 +170,7 @@ class Viewer(BrowserTest):
     def test_heap_map(self):
         self.gclab("run", "fragmenter", "--config", "mark-sweep", "--heap", "256m", "--set", "batches=40",
                    "--heap-map", "map.json")
-        self.assertRegex(self.open("map.json")["caption"], r"The program ends after .* with \d+ pauses")
+        self.assertRegex(self.open("map.json")["caption"], r"The program ends after .* with \d+ pause")
         pause = self.press(Keys.END)
         self.assertRegex(pause["stage"], r"Before GC\(\d+\).*After.* MB in holes")
         self.assertEqual(pause["cut"], [])

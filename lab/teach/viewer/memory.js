@@ -92,7 +92,7 @@ function drawArea(area, layout) {
  * @param {Frame} frame @param {MemoryLayout} layout
  */
 function drawFreeLists(frame, layout) {
-  return frame.free.flatMap((cell, index) => layout.boxes(cell).slice(0, 1).map((box) => {
+  return frame.free.flatMap((cell, index) => layout.boxes(cell).map((box) => {
     const parts =
         [rect(inset(box, 5), {rx: 4, fill: '#ffffff', stroke: GREEN, 'stroke-width': 1.5, 'stroke-dasharray': '4 3'})];
     if (box.width > 34)

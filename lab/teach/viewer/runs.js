@@ -232,7 +232,7 @@ function runSteps(run, isAlone) {
       detail: sampling || run.output.trim().split('\n').slice(-2).join('\n'),
       text: `The program ${run.completed ? 'ends' : 'runs out of memory'} after ${formatMs(map.wall_ms)}, with ${
                 amount(count, 'pause')}` +
-          (count ? ` (${full} full) that take ${total} in all and ${longest} at most.` : '.')
+          (count ? ` (${full} full), of ${total} in all and ${longest} at most.` : '.')
     }]
   };
 
