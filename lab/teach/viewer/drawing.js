@@ -106,7 +106,7 @@ function rect({x, y, width, height}, attributes) {
  */
 function objectShape(box, lookName, name, size, rounding) {
   const look = LOOKS[lookName];
-  const fitting = Math.min(size, (box.width - 4) / widthOf(name, 1.12));
+  const fitting = Math.min(size, box.height * 0.75, (box.width - 4) / widthOf(name, 1.12));
   const outline = {
     stroke: look.stroke,
     'stroke-width': box.width > 12 ? 2 : 0.5,
