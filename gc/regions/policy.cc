@@ -11,7 +11,7 @@ namespace gc {
 namespace {
 
 /// No prediction is exact, so a pause that aimed at the goal itself would miss it too often.
-constexpr double kAim = 0.8;
+constexpr double kAim = 0.7;
 
 }  // namespace
 

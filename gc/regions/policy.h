@@ -55,7 +55,7 @@ class RegionPolicy {
   PauseModel model_;
   TenuringThreshold tenuring_;
   Sizing sizing_;
-  double aim_ms_;  ///< A little under the goal.
+  double aim_ms_;  ///< Under the goal, by a margin.
 
   size_t eden_target_ = 0;
   bool is_time_bound_ = false;  ///< Whether the pause goal allows less eden than there is room for.

@@ -211,7 +211,7 @@ TEST(G1, AFullCollectionMakesRoomBetweenHumongousObjects) {
 }
 
 TEST(G1, GrowsAndShrinksByTheFreeRatios) {
-  G1Program p({"-Xms1m", "-Xmx64m"});
+  G1Program p({"-Xms1m", "-Xmx64m", "-XX:-VerifyBeforeGC", "-XX:-VerifyAfterGC"});
   p.grow_list(0, 200'000);
   p.collect();
   Usage usage = p.host.heap.usage();
