@@ -227,13 +227,14 @@ void G1::in_pause(const std::function<void()>& work) {
   const Regions& regions = space_.regions;
   using enum RegionKind;
   std::array before = {regions.count(eden), regions.count(survivor), regions.count(old), regions.count(humongous)};
+  size_t max_survivors = policy_.max_survivor_regions();
   work();
   policy_.plan();
 
   Journal& journal = heap_.journal;
   journal.pause().heap_changes = {
       fmt::format("Eden regions: {}->{}({})", before[0], regions.count(eden), policy_.eden_target()),
-      fmt::format("Survivor regions: {}->{}({})", before[1], regions.count(survivor), policy_.max_survivor_regions()),
+      fmt::format("Survivor regions: {}->{}({})", before[1], regions.count(survivor), max_survivors),
       fmt::format("Old regions: {}->{}", before[2], regions.count(old)), "Archive regions: 0->0",
       fmt::format("Humongous regions: {}->{}", before[3], regions.count(humongous))};
   journal.figure("refined_cards") = refinement_.refined_cards();
