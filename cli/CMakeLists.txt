@@ -1,6 +1,6 @@
 # Static, because every shared library adds to the start-up of `gclab java`.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options GLOBAL)
 
 add_executable(gclab main.cc arguments.cc check_command.cc compare_command.cc list_command.cc run_command.cc
                      teach_command.cc)

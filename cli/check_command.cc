@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "gc/check/checker.h"
 #include "gc/config/option.h"
+#include "lab/grading.h"
 
 namespace cli {
 namespace {
@@ -24,7 +25,9 @@ Syntax syntax() {
           {{"seeds", "N", "Runs so many random programs. The default is 1000, or 1 with --seed."},
            {"seed", "N", "Starts with this seed. The default is 1."},
            {"without", "PART", "Leaves out part of the barrier: before-write, after-write or weak-read."},
-           {"timeout", "SECONDS", "Fails a program that runs for longer. The default is 20."}}};
+           {"timeout", "SECONDS", "Fails a program that runs for longer. The default is 20."},
+           {"json", nullptr, "Prints the verdict as JSON."},
+           {"page", "FILE.html", "On a fault, writes a page that replays it in the viewer."}}};
 }
 
 uint32_t value_of(const Arguments& arguments, const gc::Option& option) {
@@ -45,6 +48,17 @@ void print(const gc::check::Plan& plan, const gc::check::Failure& failure) {
   fmt::print("\nTo run it again, give the same command --seed {} in place of --seeds.\n", failure.seed);
 }
 
+/// The verdict stands even if there can be no page.
+std::optional<lab::Replay> try_replay(const gc::check::Plan& plan, const gc::check::Failure& failure,
+                                      const std::string& page) {
+  try {
+    return lab::replay(plan, failure, page);
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "gclab: no page was written: {}\n", error.what());
+    return {};
+  }
+}
+
 }  // namespace
 
 int check_command(const Words& words) {
@@ -59,12 +73,21 @@ int check_command(const Words& words) {
   plan.omission = static_cast<gc::check::Omission>(value_of(*arguments, kWithout));
   plan.timeout_seconds = value_of(*arguments, kTimeout);
 
-  if (auto failure = gc::check::check(plan)) {
+  std::optional<std::string> page = arguments->value("page");
+  if (page && !page->ends_with(".html")) throw gc::InputError("--page: give a FILE.html, not " + *page);
+
+  std::optional<gc::check::Failure> failure = gc::check::check(plan);
+  std::optional<lab::Replay> replay = failure && page ? try_replay(plan, *failure, *page) : std::nullopt;
+  if (arguments->has("json")) {
+    fmt::print("{}\n", lab::grade(plan, failure, replay));
+  } else if (failure) {
     print(plan, *failure);
-    return 1;
+    if (replay)
+      fmt::print("{} replays {}.\n", *page, replay->shows_fault ? "the fault" : "these steps, but shows no fault");
+  } else {
+    fmt::print("{} passes {} {}\n", plan.config, plan.seeds, plan.seeds == 1 ? "seed" : "seeds");
   }
-  fmt::print("{} passes {} {}\n", plan.config, plan.seeds, plan.seeds == 1 ? "seed" : "seeds");
-  return 0;
+  return failure ? 1 : 0;
 }
 
 }  // namespace cli

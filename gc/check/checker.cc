@@ -62,9 +62,12 @@ class Child {
     if (process_ != 0) return;
     rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
+    // What a collector prints must not get into the verdict.
+    dup2(STDERR_FILENO, STDOUT_FILENO);
     try {
       body(*this);
     } catch (const std::exception& error) {
+      record_->kind = Failure::Kind::exception;
       record_->fault.append(fmt::format("the collector threw an exception: {}", error.what()));
     }
     std::fflush(nullptr);
@@ -76,7 +79,11 @@ class Child {
     record_->seed = seed;
     alarm(timeout_seconds_);
     Narrator narrator = [this](const std::string& line) { record_->story.append(line + "\n"); };
-    record_->fault.append(run_trial(settings, program, omission, narrates ? narrator : Narrator{}));
+    Witness witness = [this](const Event& event) {
+      if (record_->event_count < record_->events.size()) record_->events[record_->event_count++] = event;
+    };
+    record_->fault.append(narrates ? run_trial(settings, program, omission, narrator, witness)
+                                   : run_trial(settings, program, omission));
     return record_->fault.size == 0;
   }
 
@@ -84,8 +91,14 @@ class Child {
   std::optional<Failure> failure() {
     int status = 0;
     waitpid(process_, &status, 0);
-    Failure failure{.seed = record_->seed, .fault = std::string(record_->fault.view()), .program = {}, .story = {}};
+    Failure failure{.kind = record_->kind,
+                    .seed = record_->seed,
+                    .fault = std::string(record_->fault.view()),
+                    .program = {},
+                    .story = {}};
+    if (status != 0) failure.kind = Failure::Kind::crash;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
+      failure.kind = Failure::Kind::timeout;
       failure.fault = fmt::format("the collector did not return within {} s", timeout_seconds_);
     } else if (WIFSIGNALED(status)) {
       failure.fault = fmt::format("the collector crashed: {}", strsignal(WTERMSIG(status)));
@@ -93,6 +106,7 @@ class Child {
       failure.fault = fmt::format("the collector ended the process with status {}", WEXITSTATUS(status));
     }
     if (failure.fault.empty()) return {};
+    failure.events.assign(record_->events.data(), record_->events.data() + record_->event_count);
     std::string_view story = record_->story.view();
     for (size_t end = 0; (end = story.find('\n')) != std::string_view::npos; story.remove_prefix(end + 1)) {
       failure.story.emplace_back(story.substr(0, end));
@@ -102,7 +116,10 @@ class Child {
 
  private:
   struct Record {
+    Failure::Kind kind = Failure::Kind::wrong_heap;
     uint32_t seed = 0;
+    size_t event_count = 0;
+    std::array<Event, 1024> events;
     Text<(16 << 10)> fault;
     Text<(256 << 10)> story;
   };
@@ -157,6 +174,17 @@ Program shrink(Program program, const std::function<bool(const Program&)>& fails
   return program;
 }
 
+/// A pause that a full heap brings on needs all that filled it. One that the program asks for does not.
+Program ask_for_pauses(Program program, const std::function<bool(const Program&)>& fails) {
+  for (size_t i = program.size(); i-- > 0;) {
+    if (program[i].kind != Operation::Kind::litter && program[i].kind != Operation::Kind::reuse) continue;
+    Program changed = program;
+    changed[i] = {Operation::Kind::collect_some};
+    if (fails(changed)) program = std::move(changed);
+  }
+  return program;
+}
+
 }  // namespace
 
 Settings settings_for(const Plan& plan, uint32_t seed) {
@@ -200,7 +228,9 @@ std::optional<Failure> check(const Plan& plan) {
     return Child(narrates ? plan.timeout_seconds : 1, body).failure();
   };
   Program whole = random_program(found->seed);
-  Program shrunk = shrink(whole, [&](const Program& program) { return run(program, false).has_value(); });
+  auto fails = [&](const Program& program) { return run(program, false).has_value(); };
+  Program shrunk = shrink(whole, fails);
+  if (found->kind != Failure::Kind::timeout) shrunk = shrink(ask_for_pauses(shrunk, fails), fails);
   std::optional<Failure> replayed = run(shrunk, true);
   found->replays = replayed.has_value();
   if (replayed) found = replayed;

@@ -16,10 +16,14 @@ struct Plan {
 };
 
 struct Failure {
+  enum class Kind : uint8_t { wrong_heap, exception, crash, timeout };
+
+  Kind kind = Kind::wrong_heap;
   uint32_t seed = 0;
   std::string fault;
   Program program;                 ///< Fails too, and does not once any one operation is taken out.
   std::vector<std::string> story;  ///< What that program does, in words.
+  std::vector<Event> events{};     ///< The same, for a replay.
   bool replays = true;             ///< If not, it takes a race between real threads, and `program` is the whole one.
 };
 

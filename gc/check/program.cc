@@ -45,6 +45,8 @@ Program random_program(uint32_t seed) {
   }
   program.push_back({Kind::settle});
   program.push_back({Kind::collect_all});
+  // It takes as long as all the rest.
+  if (seed % 16 == 1) program.push_back({Kind::reuse});
   return program;
 }
 

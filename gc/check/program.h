@@ -36,6 +36,7 @@ struct Operation {
     collect_some,
     collect_all,
     verify,
+    reuse,   ///< All roots are dropped, after which the heap must have room for twice its size in garbage.
     settle,  ///< Whole cycles run with the mutators idle, after which all garbage must be gone.
   };
 

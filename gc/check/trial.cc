@@ -43,12 +43,13 @@ const TypeDescription& layout_of(size_t layout) {
 /// The host. Its mutators take turns on one thread, so they are always stopped when the collector needs them to be.
 class Trial final : public Host {
  public:
-  Trial(const Settings& settings, Omission omission, const Narrator& narrator)
+  Trial(const Settings& settings, Omission omission, const Narrator& narrator, const Witness& witness)
       : heap_(*this, settings),
         state_(heap_.state()),
         shadow_(state_.context, *state_.collector),
         omission_(omission),
-        narrator_(narrator) {
+        narrator_(narrator),
+        witness_(witness) {
     state_.stepper.leave_to_scheduler();
     state_.context.journal.use_clock(clock_ms_);
     for (size_t layout = 0; layout < kLayouts; layout++) types_[layout] = heap_.add_type(layout_of(layout));
@@ -66,14 +67,17 @@ class Trial final : public Host {
 
   void stop_mutators() override {}
   void resume_mutators() override {}
-  void visit_roots(RootVisitor& visitor) override { visitor.visit(roots_.strong); }
+  void visit_roots(RootVisitor& visitor) override {
+    announce_pause();
+    visitor.visit(roots_.strong);
+  }
   void visit_weak_roots(RootVisitor& visitor) override { visitor.visit(roots_.weak); }
   void heap_is_corrupt(std::string_view report) override { throw Fault(name_objects(report)); }
 
   /// Does what a JVM does: links the references into a list through the barrier, and unloads types.
   void finish_collection(Mutator& /*mutator*/, std::span<const Ref> cleared) override {
     std::string_view kind = state_.context.journal.pause().kind;
-    say("collector: Pause {}", kind);
+    announce_pause();
     ShadowHeap::Set allowed = kind == kFullPause ? shadow_.may_survive() : ShadowHeap::Set{};
     shadow_.follow_collection(cleared, roots_);
     for (Ref reference : cleared) {
@@ -99,6 +103,21 @@ class Trial final : public Host {
     if (narrator_) say("mutator {}: {}", operation_.mutator, fmt::format(format, std::forward<Args>(args)...));
   }
 
+  void record(const Event& event) {
+    if (witness_) witness_(event);
+  }
+
+  /// Once for each pause, and as early as can be, so that one that crashes is in the story too.
+  void announce_pause() {
+    const Pause& pause = state_.context.journal.pause();
+    if (pause.kind.empty() || pause.number < next_pause_) return;
+    next_pause_ = pause.number + 1;
+    say("collector: Pause {}", pause.kind);
+    bool clears_soft = operation_.kind == Kind::collect_all && operation_.number % 2 != 0;
+    if (pause.kind == kFullPause) record({clears_soft ? Event::Kind::collect_soft : Event::Kind::collect_all});
+    if (pause.kind == state_.collector->young_pause_kind()) record({Event::Kind::collect_young});
+  }
+
   static std::string name_of(Id id) { return id == 0 ? "null" : fmt::format("object {}", id); }
 
   /// The verifier knows objects only by their addresses.
@@ -122,6 +141,7 @@ class Trial final : public Host {
   ShadowHeap::Object& object_in(size_t index) { return shadow_[id_in(index)]; }
 
   void set_root(size_t index, Ref object, Id id) {
+    record({.kind = Event::Kind::set_root, .value = id, .number = index});
     roots_.strong[index] = object;
     shadow_.roots.strong[index] = id;
     // So that no later operation writes to what is not that object.
@@ -171,14 +191,20 @@ class Trial final : public Host {
   void drive_collector() {
     switch (operation_.kind) {
       case Kind::step:
-        if (state_.collector->has_work()) say("collector: a step of {} units", operation_.number);
+        if (state_.collector->has_work()) {
+          say("collector: a step of {} units", operation_.number);
+          record({.kind = Event::Kind::step, .number = operation_.number});
+        }
         state_.stepper.step(mutator(), operation_.number);
         return;
       case Kind::pause:
         state_.stepper.pause(mutator());
         return;
       case Kind::start_cycle:
-        if (state_.collector->request_cycle(kCause)) say("collector: a cycle is requested");
+        if (state_.collector->request_cycle(kCause)) {
+          say("collector: a cycle is requested");
+          record({Event::Kind::start_cycle});
+        }
         state_.stepper.pause(mutator());
         return;
       case Kind::collect_some:
@@ -191,6 +217,8 @@ class Trial final : public Host {
         shadow_.compare(roots_);
         if (std::string fault = heap_.verify(mutator()); !fault.empty()) throw Fault(name_objects(fault));
         return;
+      case Kind::reuse:
+        return reuse();
       default:
         settle();
     }
@@ -202,6 +230,7 @@ class Trial final : public Host {
 
   void finish_cycle() {
     constexpr size_t kUnits = 1000;
+    if (state_.collector->has_work() || state_.collector->wanted_pause()) record({Event::Kind::finish_cycle});
     size_t cycles = state_.context.journal.cycles_ended();
     while (cycles == state_.context.journal.cycles_ended()) {
       if (!state_.stepper.pause(mutator()) && !state_.stepper.step(mutator(), kUnits)) return;
@@ -224,6 +253,30 @@ class Trial final : public Host {
     }
   }
 
+  /// A collector that frees nothing, or never joins what it frees, loses no object. It fails here.
+  void reuse() {
+    if (!state_.collector->ever_collects()) return;
+    say("checker: drops all roots");
+    // Finalizable objects outlast the first collection.
+    for (int twice = 0; twice < 2; twice++) {
+      for (size_t i = 0; i < roots_.strong.size(); i++) set_root(i, Ref::null, 0);
+      heap_.collect(mutator(), kCause, true);
+    }
+    size_t room = heap_.usage().max;
+    for (size_t bytes : {room / 256, room / 4}) {
+      size_t count = 2 * room / bytes;
+      say("checker: allocates {} objects of {} bytes as garbage", count, align_down(bytes));
+      record({.kind = Event::Kind::litter, .number = count, .bytes = align_down(bytes)});
+      for (size_t i = 0; i < count; i++) {
+        if (mutator().allocate_array(types_[kBytes], align_down(bytes) - kArrayDataOffset, 0) != Ref::null) continue;
+        throw Fault(fmt::format(
+            "there was no room for {} bytes in a heap of {} with nothing alive, so {}", align_down(bytes), room,
+            heap_.usage().used > room / 2 ? "garbage is not freed"
+                                          : "free memory is lost, or is not joined with its free neighbours"));
+      }
+    }
+  }
+
   /// Returns false if memory has run out.
   bool allocate(size_t into, ShadowHeap::Object object) {
     const TypeDescription& layout = *object.layout;
@@ -232,6 +285,7 @@ class Trial final : public Host {
                     : mutator().allocate_array(object.type, object.length, layout.element_shift);
     if (place == Ref::null) return false;
     Id id = shadow_.adopt(place, object);
+    record({.kind = Event::Kind::allocate, .object = id, .bytes = heap_.size_of(place), .strength = layout.strength});
     set_root(into, place, id);
     act("{}object {}, a new {}{}", into == kScratch ? "" : fmt::format("root {} = ", into), id, layout.name,
         layout.shape == Shape::instance ? "" : fmt::format(" of length {}", object.length));
@@ -265,6 +319,7 @@ class Trial final : public Host {
     size_t count = 1 + operation_.number % 64;
     auto length = static_cast<uint32_t>(8 << (operation_.number / 64 % 8));
     act("allocates {} byte[] of length {} as garbage", count, length);
+    record({.kind = Event::Kind::litter, .number = count, .bytes = array_bytes(length, 0)});
     for (size_t i = 0; i < count; i++) mutator().allocate_array(types_[kBytes], length, 0);
   }
 
@@ -281,6 +336,7 @@ class Trial final : public Host {
   }
 
   void write(Ref holder, size_t index, Ref value, Id id) {
+    record({Event::Kind::store, id_of(holder), id, index});
     write(holder, shadow_.slot_of(holder, index), value);
     shadow_[id_of(holder)].slots[index] = id;
   }
@@ -319,6 +375,9 @@ class Trial final : public Host {
     size_t first = operation_.number % to.length;
     size_t count = std::min<size_t>(to.length - first, from.length);
     act("copies {} slots of object {} to object {}, from its slot {} on", count, id_in(source), id_in(target), first);
+    for (size_t i = 0; i < count; i++) {
+      if (to.slots[first + i] != from.slots[i]) record({Event::Kind::store, id_in(target), from.slots[i], first + i});
+    }
     std::span<Ref> slots(elements_of<Ref>(root(target)) + first, count);
     with_barrier(root(target), slots,
                  [&] { std::memmove(slots.data(), elements_of<Ref>(root(source)), slots.size_bytes()); });
@@ -331,6 +390,7 @@ class Trial final : public Host {
     size_t layout = kSoft + operation_.number % 4;
     if (id_in(referent) == 0 || !allocate(kScratch, {types_[layout], &layout_of(layout)})) return;
     act("root {} = object {}, whose referent is object {}", into, id_in(kScratch), id_in(referent));
+    record({Event::Kind::refer, id_in(kScratch), id_in(referent)});
     write(root(kScratch), referent_in(kScratch), root(referent));
     object_in(kScratch).referent = id_in(referent);
     set_root(into, root(kScratch), id_in(kScratch));
@@ -364,6 +424,7 @@ class Trial final : public Host {
 
   void watch(size_t weak_root, size_t object) {
     act("weak root {} = {}", weak_root, name_of(id_in(object)));
+    record({.kind = Event::Kind::watch, .value = id_in(object), .number = weak_root});
     roots_.weak[weak_root] = root(object);
     shadow_.roots.weak[weak_root] = id_in(object);
   }
@@ -398,6 +459,8 @@ class Trial final : public Host {
   ShadowHeap shadow_;
   Omission omission_;
   const Narrator& narrator_;
+  const Witness& witness_;
+  size_t next_pause_ = 0;
   std::array<std::optional<Mutator>, kMutators> mutators_;
   std::array<TypeId, kLayouts> types_{};
   std::array<TypeId, kOwners> owned_types_{};
@@ -407,9 +470,10 @@ class Trial final : public Host {
 
 }  // namespace
 
-std::string run_trial(const Settings& settings, const Program& program, Omission omission, const Narrator& narrator) {
+std::string run_trial(const Settings& settings, const Program& program, Omission omission, const Narrator& narrator,
+                      const Witness& witness) {
   try {
-    Trial(settings, omission, narrator).run(program);
+    Trial(settings, omission, narrator, witness).run(program);
     return "";
   } catch (const Fault& fault) {
     return fault.what();

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "gc/check/event.h"
 #include "gc/check/program.h"
 #include "gc/config/settings.h"
 
@@ -17,6 +18,6 @@ using Narrator = std::function<void(const std::string& line)>;
 /// Runs a program on a new heap, all on this thread, and checks that heap against a shadow of it after every pause.
 /// Returns the first fault, or "". A faulty collector may also crash or never return.
 std::string run_trial(const Settings& settings, const Program& program, Omission omission = Omission::none,
-                      const Narrator& narrator = {});
+                      const Narrator& narrator = {}, const Witness& witness = {});
 
 }  // namespace gc::check

@@ -43,6 +43,7 @@ class RefCount final : public Collector {
   }
 
   bool should_collect_young() override { return has_backup_trace_; }
+  std::string_view young_pause_kind() const override { return kCountPause; }
 
   bool collect_young() override {
     count();
@@ -60,6 +61,7 @@ class RefCount final : public Collector {
   }
 
   std::vector<PauseTotal> pause_kinds() const override {
+    if (!has_backup_trace_) return {{.name = "Reference Counting"}};
     return {{.name = "Reference Counting", .kind = kCountPause}, {.name = "Backup Trace"}};
   }
 
@@ -83,7 +85,6 @@ class RefCount final : public Collector {
  private:
   /// All increments come first, so a count that reaches zero stays there.
   void count() {
-    heap_.journal.pause().kind = kCountPause;
     std::vector<Ref> old_roots = counter_.take_held();
     heap_.journal.phase("Increment", [&] {
       heap_.host.visit_roots(counter_);

@@ -97,7 +97,8 @@ void CollectionPolicy::collect_some(Mutator& mutator, std::string_view cause) {
 bool CollectionPolicy::collect_young(Mutator& mutator, std::string_view cause) {
   if (!collector_.should_collect_young()) return false;
   bool sufficed = false;
-  pauses_.pause(mutator, kYoungPause, cause, Scope::part, [&] { sufficed = collector_.collect_young(); });
+  pauses_.pause(mutator, collector_.young_pause_kind(), cause, Scope::part,
+                [&] { sufficed = collector_.collect_young(); });
   return sufficed;
 }
 

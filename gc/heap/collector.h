@@ -61,6 +61,9 @@ class Collector {
   /// Collects part of the heap. Returns false if collect() must follow at once.
   virtual bool collect_young() { return false; }
 
+  /// What the log calls that pause.
+  virtual std::string_view young_pause_kind() const { return kYoungPause; }
+
   /// The kinds of pause that it has, with nothing counted. Young ones come first.
   virtual std::vector<PauseTotal> pause_kinds() const { return {{std::string(heap_.settings.collector().name)}}; }
 

@@ -1,0 +1,124 @@
+"""The tutorial, the labs and their grading, on a gclab that has all their collectors in it."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+LABS = ["mark-sweep", "copying", "generational"]
+
+
+def gclab(*words):
+    return subprocess.run([os.environ["GCLAB"], *words], capture_output=True, text=True, timeout=120, check=False)
+
+
+def verdict(config, *words):
+    result = gclab("check", config, "--json", *words)
+    parsed = json.loads(result.stdout)
+    assert result.returncode == (0 if parsed["passed"] else 1), result.stderr
+    return parsed
+
+
+def fault(lab, mistake, *words):
+    return verdict(f"wrong-{lab}", f"-XX:GCMistake={mistake}", *words)["fault"]
+
+
+def checksum(config):
+    result = gclab("run", "binary-trees", "--config", config, "--heap", "2m", "--set", "lasting_depth=10",
+                   "--set", "max_depth=8", "--set", "nodes=500000")
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+class Tutorial(unittest.TestCase):
+    def test_its_pieces_make_up_the_file(self):
+        pieces = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.S)
+        source = (ROOT / "course/sliding.cc").read_text(encoding="utf-8")
+        self.assertEqual("\n".join(pieces), source)
+        self.assertLessEqual(source.count("\n"), 150)
+
+    def test_its_collector_has_the_viewer(self):
+        with tempfile.TemporaryDirectory() as folder:
+            page = Path(folder, "page.html")
+            self.assertEqual(gclab("teach", "compaction", "--config", "sliding", "--out", str(page)).returncode, 0)
+            self.assertTrue('"phase":"Slide"' in page.read_text(encoding="utf-8"))
+
+    def test_its_collector_passes_and_runs_workloads(self):
+        self.assertEqual(gclab("check", "sliding").stdout, "sliding passes 1000 seeds\n")
+        self.assertEqual(checksum("sliding"), checksum("mark-compact"))
+
+
+class Labs(unittest.TestCase):
+    def test_skeletons_say_what_is_left_to_write(self):
+        for lab in LABS:
+            with self.subTest(lab):
+                self.assertRegex(verdict(f"lab-{lab}")["fault"]["message"], r"\w+\(\) is not written yet")
+
+    def test_solutions_pass_and_run_workloads(self):
+        for lab in LABS:
+            with self.subTest(lab):
+                self.assertEqual(verdict(f"solved-{lab}"), {"format": 1, "config": f"solved-{lab}", "passed": True,
+                                                            "first_seed": 1, "seeds": 1000, "fault": None})
+                self.assertEqual(checksum(f"solved-{lab}"), checksum("mark-compact"))
+
+    def test_typical_mistakes_are_explained_in_few_steps(self):
+        for lab, mistake, message in [
+            ("mark-sweep", "no-scan", r"^object \d+ was freed while root \d reaches it through \d+$"),
+            ("mark-sweep", "no-unmark", r"sweep\(\) left an object marked"),
+            ("mark-sweep", "no-sweep", "garbage is not freed"),
+            ("mark-sweep", "no-joining", "not joined with its free neighbours"),
+            ("copying", "no-forwarding", "neither marked nor forwarded"),
+            ("copying", "copy-too-late", "whose header is a forwarding pointer"),
+            ("copying", "no-clear", "to-space must be empty"),
+            ("generational", "first-slot-only", r"object \d+ is young, but .* is not in the remembered set"),
+            ("generational", "remember-all", "need not be remembered"),
+            ("generational", "keep-set", "must be empty after a young collection"),
+        ]:
+            with self.subTest(mistake):
+                found = fault(lab, mistake)
+                self.assertRegex(found["message"], message)
+                self.assertLess(len(found["steps"]), 15)
+
+
+class Grading(unittest.TestCase):
+    def test_a_crash_and_an_endless_loop_are_verdicts(self):
+        for mistake, kind in [("crash", "crash"), ("loop", "timeout")]:
+            with self.subTest(mistake):
+                found = fault("mark-sweep", mistake, "--timeout", "1")
+                self.assertEqual(found["kind"], kind)
+                self.assertRegex(found["steps"][-1], "collector: Pause Full")
+
+    def test_what_a_collector_prints_stays_out_of_the_verdict(self):
+        result = gclab("check", "wrong-mark-sweep", "-XX:GCMistake=print", "--json", "--seed", "2")
+        self.assertTrue(json.loads(result.stdout)["passed"])
+        self.assertIn("sweeping", result.stderr)
+
+    def test_a_page_replays_the_fault(self):
+        for words, sentence in [
+            (["wrong-mark-sweep", "-XX:GCMistake=no-scan"], "was freed while"),
+            (["wrong-mark-sweep", "-XX:GCMistake=crash"], "The collector crashed here"),
+            (["wrong-generational", "-XX:GCMistake=no-barrier"], "reaches it through"),
+            (["lab-mark-sweep"], "is not written yet"),
+        ]:
+            with self.subTest(words), tempfile.TemporaryDirectory() as folder:
+                page = Path(folder, "fault.html")
+                found = verdict(*words, "--page", str(page))["fault"]
+                self.assertEqual((found["page"], found["page_shows_fault"]), (str(page), True))
+                self.assertTrue(sentence in page.read_text(encoding="utf-8"))
+
+    def test_a_page_that_cannot_be_written_costs_no_verdict(self):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "file").touch()
+            self.assertIsNone(verdict("lab-copying", "--page", f"{folder}/file/fault.html")["fault"]["page"])
+            self.assertEqual(gclab("check", "lab-copying", "--page", f"{folder}/mine.cc").returncode, 2)
+
+    def test_counting_alone_leaks(self):
+        self.assertIn("is garbage", verdict("ref-count", "-XX:-RefCountBackupTrace")["fault"]["message"])
+
+
+if __name__ == "__main__":
+    unittest.main()
