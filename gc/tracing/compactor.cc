@@ -221,7 +221,7 @@ std::vector<Compactor::Stripe> Compactor::cut_into_stripes(std::span<const Range
     Address end = begin + heap_.types.size_of(object);
     auto stripe = std::ranges::partition_point(stripes, [&](const Stripe& s) { return s.range.end <= begin; });
     stripe->whole_objects.end = begin;
-    while (++stripe != stripes.end() && stripe->range.begin < end) {
+    for (++stripe; stripe != stripes.end() && stripe->range.begin < end; ++stripe) {
       stripe->straddler = object;
       stripe->whole_objects.begin = std::min(end, stripe->range.end);
     }
