@@ -17,7 +17,7 @@ class LabCopying final : public CopyingLab {
   Ref reach([[maybe_unused]] Ref object) override { not_written("reach"); }
 
   /// Calls scan() for each copy from `scan_pointer_` up to `to_->top()`. Scanning calls reach(), which moves that top.
-  void drain() override { not_written("drain"); }
+  void scan_copies() override { not_written("scan_copies"); }
 
   /// Empties from-space with clear(), and has the two spaces change roles.
   void flip() override { not_written("flip"); }

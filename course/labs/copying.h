@@ -41,6 +41,7 @@ class CopyingLab : public SimpleCollector {
   }
 
  protected:
+  virtual void scan_copies() = 0;
   virtual void flip() = 0;
 
   /// Room at the top of to-space.
@@ -60,6 +61,13 @@ class CopyingLab : public SimpleCollector {
   Address scan_pointer_ = nullptr;  ///< The copies before it have been scanned.
 
  private:
+  void drain() final {
+    scan_copies();
+    if (scan_pointer_ != to_->top()) {
+      throw std::logic_error("scan_copies() stopped before the top of to-space, which moves as it scans");
+    }
+  }
+
   Ref survivor(Ref object) const final { return is_forwarded(object) ? forwardee(object) : Ref::null; }
 };
 

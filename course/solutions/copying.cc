@@ -19,7 +19,7 @@ class SolvedCopying final : public CopyingLab {
     return ref_at(place);
   }
 
-  void drain() override {
+  void scan_copies() override {
     while (scan_pointer_ < to_->top()) {
       Ref copy = ref_at(scan_pointer_);
       scan(copy);

@@ -73,6 +73,7 @@ class Labs(unittest.TestCase):
             ("mark-sweep", "no-joining", "not joined with its free neighbours"),
             ("copying", "no-forwarding", "neither marked nor forwarded"),
             ("copying", "copy-too-late", "whose header is a forwarding pointer"),
+            ("copying", "old-top", "stopped before the top"),
             ("copying", "no-clear", "to-space must be empty"),
             ("generational", "first-slot-only", r"object \d+ is young, but .* is not in the remembered set"),
             ("generational", "remember-all", "need not be remembered"),

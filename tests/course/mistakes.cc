@@ -12,8 +12,8 @@ namespace gc {
 namespace {
 
 constexpr auto kMistakes = std::to_array<std::string_view>(
-    {"no-scan", "no-unmark", "no-sweep", "no-joining", "no-forwarding", "copy-too-late", "no-clear", "first-slot-only",
-     "no-barrier", "remember-all", "keep-set", "crash", "loop", "print"});
+    {"no-scan", "no-unmark", "no-sweep", "no-joining", "no-forwarding", "copy-too-late", "old-top", "no-clear",
+     "first-slot-only", "no-barrier", "remember-all", "keep-set", "crash", "loop", "print"});
 constexpr Option kMistake{
     .name = "mistake", .type = OptionType::choice, .help = "", .alias = "GCMistake", .choices = kMistakes};
 
@@ -73,11 +73,16 @@ class WrongCopying final : public Careless<CopyingLab> {
       Ref copy = ref_at(allocate_copy(bytes));
       if (makes("copy-too-late")) forward(object, copy);
       std::memcpy(address_of(copy), address_of(object), bytes);
-      scan_later(copy);
       if (makes("no-forwarding")) return copy;
       forward(object, copy);
     }
     return forwardee(object);
+  }
+
+  void scan_copies() override {
+    for (Address top = to_->top(); scan_pointer_ < top; top = makes("old-top") ? top : to_->top()) {
+      scan(ref_at(std::exchange(scan_pointer_, scan_pointer_ + size_of(ref_at(scan_pointer_)))));
+    }
   }
 
   void flip() override {
