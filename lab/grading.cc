@@ -66,6 +66,8 @@ class ScenarioWriter {
   void allocate(const Event& event) {
     constexpr std::array kStrengths = {"", "soft", "weak", "final", "phantom"};
     constexpr size_t kLeastBytes = 16;
+    // The gaps between the threads' buffers are often what makes an object move.
+    if (std::exchange(mutator_, event.number) != event.number) lines.push_back(fmt::format("thread {}", mutator_ + 1));
     std::string shape = fmt::format("slots={}", slots_[event.object].size());
     if (referents_.contains(event.object)) {
       shape = fmt::format("{}={}", kStrengths[static_cast<size_t>(event.strength)], referents_[event.object]);
@@ -123,6 +125,7 @@ class ScenarioWriter {
   std::map<Id, size_t> holds_;
   std::span<const Event> rest_;  ///< From the one that is being added.
   size_t next_spare_root_ = kFirstSpareRoot;
+  size_t mutator_ = 0;
   Id newest_ = 0;
   size_t watchers_ = 0;
 };
@@ -136,10 +139,11 @@ std::string_view name_of(gc::check::Failure::Kind kind) {
 
 Replay replay(const gc::check::Plan& plan, const gc::check::Failure& failure, const std::filesystem::path& page) {
   gc::Settings settings = gc::check::settings_for(plan, failure.seed);
-  std::vector<std::string> lines = {fmt::format("title Seed {} on {}", failure.seed, settings.config_name()),
-                                    "text The checker says: " + failure.fault.substr(0, failure.fault.find('\n')),
-                                    fmt::format("collector {} {}", plan.config, fmt::join(plan.flags, " ")),
-                                    fmt::format("heap {}", settings.max_heap())};
+  std::vector<std::string> lines = {
+      fmt::format("title Seed {} on {}", failure.seed, settings.config_name()),
+      "text The checker says: " + failure.fault.substr(0, failure.fault.find('\n')),
+      fmt::format("collector {} -XX:+UseTLAB {}", plan.config, fmt::join(plan.flags, " ")),
+      fmt::format("heap {}", settings.max_heap())};
   std::ranges::move(ScenarioWriter(failure.events).lines, std::back_inserter(lines));
   return {page, !teach::write_replay(lines, page).empty()};
 }

@@ -10,7 +10,7 @@ namespace gc::check {
 /// One thing that a trial did, by the numbers of its objects, where 0 is null. A fault's replay is made of these.
 struct Event {
   enum class Kind : uint8_t {
-    allocate,  ///< `object`, of `bytes` and `strength`.
+    allocate,  ///< `object`, of `bytes` and `strength`, by mutator `number`.
     litter,    ///< `number` objects of `bytes` each.
     store,     ///< Slot `number` of `object` = `value`.
     refer,     ///< The referent of the new `object` = `value`.

@@ -285,7 +285,11 @@ class Trial final : public Host {
                     : mutator().allocate_array(object.type, object.length, layout.element_shift);
     if (place == Ref::null) return false;
     Id id = shadow_.adopt(place, object);
-    record({.kind = Event::Kind::allocate, .object = id, .bytes = heap_.size_of(place), .strength = layout.strength});
+    record({.kind = Event::Kind::allocate,
+            .object = id,
+            .number = operation_.mutator,
+            .bytes = heap_.size_of(place),
+            .strength = layout.strength});
     set_root(into, place, id);
     act("{}object {}, a new {}{}", into == kScratch ? "" : fmt::format("root {} = ", into), id, layout.name,
         layout.shape == Shape::instance ? "" : fmt::format(" of length {}", object.length));
