@@ -50,6 +50,8 @@ class RandomProgram {
 
   /// As of the last check.
   size_t live_bytes() const { return live_bytes_; }
+  /// Of the objects that fill more than half of G1's smallest region, and so may take up to twice their size.
+  size_t humongous_bytes() const { return humongous_bytes_; }
   size_t failed_allocations() const { return failed_allocations_; }
 
  private:
@@ -153,7 +155,7 @@ class RandomProgram {
     std::unordered_map<uint32_t, Ref> places = {{0, Ref::null}};
     std::vector<std::pair<uint32_t, Ref>> edges(kRoots);
     for (size_t i = 0; i < kRoots; i++) edges[i] = {root_ids_[i], thread_.roots[i]};
-    live_bytes_ = 0;
+    live_bytes_ = humongous_bytes_ = 0;
     while (!edges.empty()) {
       auto [id, object] = edges.back();
       edges.pop_back();
@@ -168,7 +170,9 @@ class RandomProgram {
       size_t wrong_bytes = 0;
       for_each_data_byte(object, shadow, [&, id = id](uint8_t byte) { wrong_bytes += byte != (id & 0xFF); });
       ASSERT_EQ(wrong_bytes, 0) << "object " << id;
-      live_bytes_ += host_.heap.size_of(object);
+      size_t bytes = host_.heap.size_of(object);
+      live_bytes_ += bytes;
+      if (bytes > 2048) humongous_bytes_ += bytes;
       for (size_t i = 0; i < shadow.slots.size(); i++) edges.emplace_back(shadow.slots[i], slot_of(object, shadow, i));
     }
   }
@@ -180,6 +184,7 @@ class RandomProgram {
   std::vector<Shadow> shadows_{1};
   std::array<uint32_t, kRoots> root_ids_{};
   size_t live_bytes_ = 0;
+  size_t humongous_bytes_ = 0;
   size_t failed_allocations_ = 0;
 };
 
@@ -202,8 +207,8 @@ class ShadowGraph : public ::testing::TestWithParam<std::string> {
       // All garbage is gone. Only a free-list space and humongous regions round sizes up.
       size_t used = host.heap.usage().used;
       EXPECT_GE(used, program.live_bytes());
-      bool rounds_up = has_cells(GetParam()) || GetParam() == "g1";
-      EXPECT_LE(used, program.live_bytes() + (rounds_up ? program.live_bytes() / 8 : 0));
+      size_t slack = GetParam() == "g1" ? program.humongous_bytes() : 0;
+      EXPECT_LE(used, program.live_bytes() + (has_cells(GetParam()) ? program.live_bytes() / 8 : slack));
       failed_allocations += program.failed_allocations();
     }
     return failed_allocations;
