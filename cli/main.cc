@@ -68,6 +68,7 @@ int main(int argc, char** argv) {
     print_help(stderr);
     return kBadInput;
   }
+  if (std::string_view(argv[1]).starts_with(vm::kVmChoice)) return vm::launch({argv + 1, argv + argc});
   try {
     int status = dispatch(argv[1], cli::Words(argv + 2, argv + argc));
     if (std::fflush(stdout) == 0) return status;

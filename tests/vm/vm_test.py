@@ -20,6 +20,11 @@ public class Echo {
         if (args.length == 1) System.exit(Integer.parseInt(args[0]));
     }
 }"""
+NAME = """class Name {
+    public static void main(String[] args) {
+        System.out.print(System.getProperty("java.vm.name") + String.join("", args));
+    }
+}"""
 
 
 class Case(unittest.TestCase):
@@ -68,9 +73,24 @@ class Launching(Case):
                 result = self.java(*line.split(), status=expected.returncode, input="typed\n")
                 self.assertEqual((result.stdout, result.stderr), (expected.stdout, expected.stderr))
 
+    def test_nothing_makes_it_start_hotspot(self):
+        self.write("Name.java", NAME)
+        self.write("arguments", "-ea -server Name.java -server")
+        hotspot_folder = os.environ["JDK"] + "/lib/server"
+        for words, environment in [
+            ("-server Name.java -server", {}),
+            (f"-client -XXaltjvm={hotspot_folder} -cp . Name.java -server", {}),
+            ("@arguments", {}),
+            ("Name.java -server", {"JDK_JAVA_OPTIONS": "-server"}),
+            ("Name.java -server", {"JDK_ALTERNATE_VM": "server"}),
+            ("Name.java -server", {"LD_LIBRARY_PATH": hotspot_folder}),
+        ]:
+            with self.subTest((words, environment)):
+                result = self.java(*words.split(), env={**os.environ, **environment})
+                self.assertEqual(result.stdout, "gclab 64-Bit VM-server")
+
     def test_the_jdks_own_launcher_can_load_the_vm(self):
-        self.write("Name.java", 'class Name { public static void main(String[] a) { '
-                                'System.out.print(System.getProperty("java.vm.name")); } }')
+        self.write("Name.java", NAME)
         result = run([HOTSPOT[0], f"-XXaltjvm={Path(os.environ['LIBJVM']).parent}", "Name.java"], cwd=self.folder)
         self.assertEqual(result.stdout, "gclab 64-Bit VM", result.stderr)
 

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
-#include <span>
 
 #include "gc/config/data_directory.h"
 #include "gc/config/settings.h"
@@ -36,24 +36,35 @@ class LauncherLibrary {
   void* library_;
 };
 
-/// Adds JDK_JAVA_OPTIONS and the contents of @argfiles. The list lives as long as the process.
-ArgumentList* expand(const LauncherLibrary& jli, const std::vector<std::string>& arguments, const std::string& vm) {
-  auto* list = jli.call<ArgumentList*>("JLI_List_new", arguments.size() + 3);
-  auto add = [&](const char* argument) { jli.call("JLI_List_add", list, strdup(argument)); };
+/// Adds the program's name, JDK_JAVA_OPTIONS and the contents of @argfiles. The words live as long as the process.
+std::vector<const char*> expand(const LauncherLibrary& jli, const std::vector<std::string>& arguments) {
+  std::vector<const char*> words = {"java"};
+  auto add_all = [&](ArgumentList* list) { words.insert(words.end(), list->elements, list->elements + list->size); };
   jli.call("JLI_InitArgProcessing", /*has_java_arguments=*/false, /*disable_argument_files=*/false);
-  add("java");
-  add(vm.c_str());
-  jli.call("JLI_AddArgsFromEnvVar", list, "JDK_JAVA_OPTIONS");
+  auto* from_environment = jli.call<ArgumentList*>("JLI_List_new", size_t{1});
+  jli.call("JLI_AddArgsFromEnvVar", from_environment, "JDK_JAVA_OPTIONS");
+  add_all(from_environment);
   for (const std::string& argument : arguments) {
     auto* expanded = jli.call<ArgumentList*>("JLI_PreprocessArg", argument.c_str(), /*expand_source_option=*/true);
     if (expanded == nullptr) {
-      add(argument.c_str());
+      words.push_back(strdup(argument.c_str()));
     } else {
-      for (const char* part : std::span(expanded->elements, expanded->size)) add(part);
+      add_all(expanded);
     }
   }
-  jli.call("JLI_List_add", list, nullptr);
-  return list;
+  return words;
+}
+
+/// Of the options that choose a VM the last one counts, so a user's -server would start HotSpot.
+void choose_own_vm(std::vector<const char*>& words, int main_index) {
+  auto folder = gc::data_directory().parent_path().parent_path() / "lib/gclab";
+  const char* choice = strdup(fmt::format("{}{}", kVmChoice, folder.string()).c_str());
+  auto main = main_index > 0 ? words.begin() + main_index : words.end();
+  auto chooses_vm = [](std::string_view word) {
+    return word == "-server" || word == "-client" || word == "-zero" || word == "-dcevm" || word.starts_with(kVmChoice);
+  };
+  std::replace_if(words.begin(), main, chooses_vm, choice);
+  words.insert(words.begin() + 1, choice);
 }
 
 }  // namespace
@@ -61,9 +72,10 @@ ArgumentList* expand(const LauncherLibrary& jli, const std::vector<std::string>&
 int launch(const std::vector<std::string>& arguments) {
   try {
     LauncherLibrary jli(find_jdk());
-    auto vm_folder = gc::data_directory().parent_path().parent_path() / "lib/gclab";
-    ArgumentList* list = expand(jli, arguments, "-XXaltjvm=" + vm_folder.string());
-    return jli.call<int>("JLI_Launch", static_cast<int>(list->size - 1), list->elements, 0, nullptr, 0, nullptr, "17",
+    std::vector<const char*> words = expand(jli, arguments);
+    choose_own_vm(words, jli.call<int>("JLI_GetAppArgIndex"));
+    words.push_back(nullptr);
+    return jli.call<int>("JLI_Launch", static_cast<int>(words.size() - 1), words.data(), 0, nullptr, 0, nullptr, "17",
                          "17", "gclab java", "gclab", /*has_java_arguments=*/false, /*class_path_wildcards=*/true,
                          /*javaw=*/false, 0);
   } catch (const gc::InputError& error) {
