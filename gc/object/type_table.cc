@@ -67,7 +67,7 @@ TypeId TypeTable::add(const TypeDescription& description) {
 void TypeTable::remove(TypeId id) {
   std::scoped_lock lock(mutex_);
   entries()[id].in_use = false;
-  entries()[id].owner = Ref::null;
+  store_raw(entries()[id].owner, Ref::null);  // A concurrent marker may still scan a dead instance.
   removed_.push_back(id);
 }
 
