@@ -1,0 +1,86 @@
+"""Measures gclab beside its peers, and prints the tables of docs/performance.md. Run it on a quiet machine.
+
+A ratio is the peer's figure over gclab's, so above 1 gclab is ahead. A figure in bold misses its target, and makes the
+exit status 1.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import overheads
+import pauses
+import speed
+import table
+from bench import Bench
+from programs import ROOT
+
+# Each part's function, and whether it has a large size.
+PARTS = {
+    "pauses": (pauses.total_and_longest, True),
+    "full": (pauses.full_collection, True),
+    "goals": (pauses.goals, True),
+    "extremes": (pauses.extremes, True),
+    "growth": (pauses.growth, False),
+    "boehm": (speed.against_boehm, True),
+    "jemalloc": (speed.against_jemalloc, True),
+    "programs": (speed.real_programs, True),
+    "hello": (speed.hello_world, False),
+    "features": (speed.features, False),
+    "recording": (overheads.recording, True),
+    "compare": (overheads.experiment, True),
+    "build": (overheads.build, False),
+}
+
+
+def conda_jdk(release: int) -> Path:
+    folder = ROOT / f"build/peers/jdk{release}"
+    if not folder.exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"Name a JDK {release} with --jdk{release}, or install micromamba to get it from conda-forge.")
+        install = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge", f"openjdk={release}"]
+        subprocess.run(install, check=True, stdout=sys.stderr)
+    return folder / "bin/java"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parts = "\n".join(f"  {name:10} {function.__doc__}" for name, (function, _) in PARTS.items())
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__, epilog=f"parts:\n{parts}",
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
+    parser.add_argument("--size", choices=["small", "large", "both"], default="both", help="large is ten times small")
+    parser.add_argument("--only", default="", metavar="NAME,...", help="only these collectors, shapes or programs")
+    parser.add_argument("--rounds", type=int, help="runs of each command; by default 3 if small and 1 if large")
+    parser.add_argument("--gclab", type=Path, default=ROOT / "build/bin/gclab")
+    parser.add_argument("--jdk17", type=Path, default=Path("java"), metavar="JAVA")
+    for release in 8, 25:
+        parser.add_argument(f"--jdk{release}", type=Path, metavar="JAVA", help="by default, conda-forge's")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    if options.rounds is not None and options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if not options.gclab.exists():
+        parser.error(f"{options.gclab} does not exist: run scripts/build")
+    return options
+
+
+def main() -> int:
+    options = parse_arguments()
+    jdks = {8: options.jdk8 or conda_jdk(8), 17: options.jdk17, 25: options.jdk25 or conda_jdk(25)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in options.parts or PARTS:
+            measure, has_large = PARTS[part]
+            for large in {"small": [False], "large": [True], "both": [False, True]}[options.size]:
+                if has_large or not large:
+                    rounds = options.rounds or (1 if large else 3)
+                    measure(Bench(options.gclab, jdks, Path(scratch), rounds, large, options.only.split(",")))
+    print(f"\nFigures that miss their target: {len(table.misses)}")
+    return 1 if table.misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
