@@ -1,6 +1,24 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# A target that compiles the Java files that follow into the folder `classes`.
+function(compile_java target classes)
+  add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${ARGN}
+    COMMAND ${GCLAB_JDK}/bin/javac -nowarn -XDignore.symbol.file -Xlint:none -encoding UTF-8 -d ${classes}
+            --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the Java programs of ${target}")
+  add_custom_target(${target} ALL DEPENDS ${classes}/compiled)
+endfunction()
+
+# Another libjvm.so, in lib/gclab of the suite's own folder, with the sources that follow added to it.
+function(add_jvm_variant target)
+  add_library(${target} SHARED $<TARGET_OBJECTS:jvm> ${ARGN})
+  get_target_property(libraries jvm LINK_LIBRARIES)
+  get_target_property(options jvm LINK_OPTIONS)
+  target_link_libraries(${target} PRIVATE ${libraries})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME jvm LIBRARY_OUTPUT_DIRECTORY lib/gclab LINK_OPTIONS "${options}")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

@@ -22,7 +22,11 @@ target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
 # Java never fuses a multiplication and an addition.
 target_compile_options(jvm PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_libraries(jvm PRIVATE gclab_gc gclab_classfile gclab_launcher gclab_jni_headers Boost::headers ffi)
-target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# A sanitizer's functions are in the executable.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_link_options(jvm PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gclab
                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS jvm LIBRARY DESTINATION lib/gclab)

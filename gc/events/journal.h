@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <optional>
+#include <utility>
 
 #include "gc/events/events.h"
 #include "gc/events/observer.h"
@@ -27,10 +28,16 @@ class Journal {
   void phase(std::string_view name, auto work) {
     double start = now_ms();
     if (observer_ != nullptr) observer_->on_phase_start(name);
+    std::string_view outer = std::exchange(open_phase_, name);
     work();
+    open_phase_ = outer;
     if (observer_ != nullptr) observer_->on_phase_end();
     pause_.phases.push_back({name, start, now_ms() - start});
   }
+
+  /// The phases that are under way, for a crash report. Each may be empty.
+  std::string_view open_phase() const { return open_phase_; }
+  std::string_view concurrent_phase() const { return phase_ ? phase_->name : ""; }
 
   /// Null but in the viewer.
   Observer* observer() const { return observer_; }
@@ -87,6 +94,7 @@ class Journal {
   const double* scheduled_ms_ = nullptr;
   Observer* observer_ = nullptr;
   Pause pause_;
+  std::string_view open_phase_;
   size_t next_number_ = 0;
   std::map<std::string_view, double> figures_;
 

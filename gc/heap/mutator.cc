@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "gc/check/crash_report.h"
 #include "gc/heap/heap_state.h"
 
 namespace gc {
@@ -13,6 +14,7 @@ Mutator::Mutator(Heap& heap)
       local_(heap.state_->use_buffers),
       stressed_(heap.state_->use_buffers),
       heap_(heap) {
+  CrashReport::cover_this_thread();
   heap.state_->safepoint.join(*this);
 }
 

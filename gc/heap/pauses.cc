@@ -150,6 +150,16 @@ void Pauses::publish_step() {
   publish({}, std::exchange(journal.unpublished_, {}));
 }
 
+void Pauses::publish_crash(std::string text) {
+  Journal& journal = heap_.journal;
+  bool is_in_pause = !journal.pause().kind.empty();
+  if (!is_in_pause) close_latest();
+  publish(unpublished_, {});
+  Note note{"gc", LogLevel::error, std::move(text)};
+  for (const auto& listener : listeners_)
+    listener->on_note(is_in_pause ? journal.pause().number : journal.next_number_, note);
+}
+
 void Pauses::copy_totals() {
   concurrent_cpu_ms_ = heap_.journal.concurrent_cpu_ms_;
   figures_ = heap_.journal.figures_;

@@ -28,6 +28,8 @@ class Pauses {
 
   /// Tells the listeners what the step that just ended had to say.
   void publish_step();
+  /// Tells them of the pauses that they have not heard of, and then how the process is ending. It takes no lock.
+  void publish_crash(std::string text);
 
   /// For a running mutator, which is then the one that stopped it.
   bool world_is_stopped() const { return stopped_; }

@@ -35,6 +35,9 @@ class Safepoint {
   /// Runs `work` as the leader if there is no other. Otherwise waits until that one is done, and returns false.
   bool lead_or_wait(Mutator& mutator, const std::function<void()>& work);
 
+  /// Null if there is none. It takes no lock, so it is for a crash report only.
+  const Mutator* leader() const { return leader_; }
+
   /// Returns once every mutator but the leader is parked or in a safe region.
   void stop(const std::function<void()>& interrupt);
   void resume();

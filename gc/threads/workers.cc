@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "gc/check/crash_report.h"
 #include "gc/config/input.h"
 
 namespace gc {
@@ -71,6 +72,7 @@ void Workers::start_threads() {
 
 void Workers::help(size_t worker) {
   pthread_setname_np(pthread_self(), fmt::format("GC Thread#{}", worker).c_str());
+  CrashReport::cover_this_thread();
   std::unique_lock lock(mutex_);
   while (true) {
     called_.wait(lock, [this] { return ending_ || (job_ != nullptr && calls_ > 0); });

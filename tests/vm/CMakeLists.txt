@@ -9,11 +9,8 @@ endforeach()
 file(GLOB compared CONFIGURE_DEPENDS java/*.java)
 file(GLOB helpers CONFIGURE_DEPENDS programs/*.java)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
-add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${compared} ${helpers}
-  COMMAND ${GCLAB_JDK}/bin/javac -nowarn -XDignore.symbol.file -Xlint:none -encoding UTF-8 -d ${classes}
-          --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED ${compared} ${helpers}
-  COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the Java tests")
-add_custom_target(java_tests ALL DEPENDS ${classes}/compiled gclab_test)
+compile_java(java_tests ${classes} ${compared} ${helpers})
+add_dependencies(java_tests gclab_test)
 
 function(add_python_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "gc/check/crash_report.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
 #include "vm/launcher/launcher.h"
 #include "vm/loader/class_registry.h"
-#include "vm/runtime/stack_walk.h"
+#include "vm/runtime/crash.h"
 
 namespace vm {
 namespace {
@@ -21,7 +22,11 @@ gc::Settings heap_settings(const Options& options) {
 
 Runtime::Runtime(Options parsed) : options(std::move(parsed)), heap(*this, heap_settings(options)) {}
 
-void Runtime::create(Options options) { instance_ = new Runtime(std::move(options)); }
+void Runtime::create(Options options) {
+  instance_ = new Runtime(std::move(options));
+  [[maybe_unused]] static const auto* const kCrashReport =
+      new gc::CrashReport(instance_->heap, describe_crashed_program);
+}
 
 void Runtime::stop_mutators() {
   heap.stop_threads([this] {
@@ -49,8 +54,7 @@ void Runtime::finish_collection(gc::Mutator& mutator, std::span<const Ref> clear
 }
 
 void fatal(std::string_view message) {
-  Thread* thread = Thread::current_or_null();
-  fmt::print(stderr, "gclab: fatal error: {}\n{}", message, thread != nullptr ? describe_stack(*thread) : "");
+  fmt::print(stderr, "gclab: fatal error: {}\n", message);
   std::abort();
 }
 

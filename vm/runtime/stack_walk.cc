@@ -57,7 +57,7 @@ void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor) {
   });
 }
 
-std::string describe_stack(const Thread& thread) {
+std::string describe_stack(const Thread& thread, size_t most_frames) {
   std::string text;
   walk_stack(thread, [&](Activation activation) {
     const Method& method = *activation.method;
@@ -67,7 +67,7 @@ std::string describe_stack(const Thread& thread) {
       if (line >= 0) place += fmt::format(":{}", line);
     }
     if (!method.is_hidden()) text += fmt::format("\tat {}.{}({})\n", method.holder->java_name(), method.name, place);
-    return true;
+    return --most_frames > 0;
   });
   return text;
 }

@@ -23,7 +23,7 @@ void walk_stack(const Thread& thread, const std::function<bool(Activation)>& vis
 void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor);
 
 /// Lines like "\tat Main.run(Main.java:3)". Runs no Java code.
-std::string describe_stack(const Thread& thread);
+std::string describe_stack(const Thread& thread, size_t most_frames = SIZE_MAX);
 std::optional<std::string_view> source_file_of(const Class& type);
 
 }  // namespace vm

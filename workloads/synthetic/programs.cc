@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "gc/check/crash_report.h"
 #include "workloads/synthetic/binary_trees.h"
 #include "workloads/synthetic/collected_memory.h"
 #include "workloads/synthetic/fragmenter.h"
@@ -72,6 +73,7 @@ std::vector<gc::Option> synthetic_parameters(std::string_view program) {
 
 SyntheticResult run_collected(const Workload& workload, int64_t seed, const gc::Settings& settings) {
   SyntheticHost host(settings, thread_count(workload));
+  gc::CrashReport crash_report(host.heap());
   SyntheticResult result;
   try {
     result.checksum = run_threads(workload, seed, [&](size_t thread, Random random) {

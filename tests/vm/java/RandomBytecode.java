@@ -281,7 +281,7 @@ public class RandomBytecode {
         code.visitMaxs(0, 0);
     }
 
-    Class<?> generate() {
+    byte[] assemble() {
         writer.visit(V1_5, ACC_PUBLIC, "Made", null, "java/lang/Object", null);
         for (int index = 0; index < 6; index++) {
             StringBuilder parameters = new StringBuilder();
@@ -291,7 +291,11 @@ public class RandomBytecode {
             methods.add("(" + parameters + ")" + result);
         }
         method("run", "II", 'I', 2);
-        byte[] bytes = writer.toByteArray();
+        return writer.toByteArray();
+    }
+
+    Class<?> generate() {
+        byte[] bytes = assemble();
         return new ClassLoader() { Class<?> define() { return defineClass("Made", bytes, 0, bytes.length); } }.define();
     }
 

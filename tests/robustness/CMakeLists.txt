@@ -1,0 +1,22 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# A second gclab and VM, with a collector that crashes. Its faults are on purpose, so no sanitizer checks them.
+add_library(faulty_collector OBJECT faulty_collector.cc)
+target_compile_options(faulty_collector PRIVATE -fno-sanitize=all)
+add_executable(gclab_faulty $<TARGET_OBJECTS:gclab> $<TARGET_OBJECTS:faulty_collector>)
+get_target_property(libraries gclab LINK_LIBRARIES)
+target_link_libraries(gclab_faulty PRIVATE ${libraries})
+set_target_properties(gclab_faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+add_jvm_variant(jvm_faulty $<TARGET_OBJECTS:faulty_collector>)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/share ${CMAKE_CURRENT_BINARY_DIR}/share SYMBOLIC)
+
+file(GLOB programs CONFIGURE_DEPENDS *.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+compile_java(robustness_programs ${classes} ${programs} ${PROJECT_SOURCE_DIR}/tests/vm/java/RandomBytecode.java)
+
+foreach(suite crash_test.Collectors crash_test.Programs)
+  add_test(NAME robustness.${suite} COMMAND Python3::Interpreter -B -m unittest -v ${suite}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(robustness.${suite} PROPERTIES ENVIRONMENT
+    "GCLAB=$<TARGET_FILE:gclab>;FAULTY_GCLAB=$<TARGET_FILE:gclab_faulty>;JDK=${GCLAB_JDK};CLASSES=${classes}")
+endforeach()
