@@ -16,6 +16,9 @@ add_library(gclab_launcher STATIC launcher/launcher.cc launcher/find_jdk.cc)
 target_compile_definitions(gclab_launcher PRIVATE GCLAB_JDK="${GCLAB_JDK}")
 target_link_libraries(gclab_launcher PUBLIC gclab_gc)
 
+add_library(gclab_tool_requests STATIC tools/requests.cc)
+target_link_libraries(gclab_tool_requests PRIVATE fmt::fmt)
+
 file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc)
 add_library(jvm SHARED ${sources})
 target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,3 @@
+add_executable(requests_test requests_test.cc)
+target_link_libraries(requests_test PRIVATE gclab_tool_requests GTest::gtest_main)
+gtest_discover_tests(requests_test DISCOVERY_MODE PRE_TEST)
