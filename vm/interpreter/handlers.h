@@ -229,7 +229,8 @@ INSTRUCTION(opcode.op == Op::construct) {
 
 INSTRUCTION(opcode.is(Op::lock, Op::unlock)) {
   Ref object = fp[ip->b].ref();
-  bool done = object != Ref::null && (opcode.op == Op::lock ? try_lock(*thread, object) : try_unlock(*thread, object));
+  bool done =
+      object != Ref::null && (opcode.op == Op::lock ? try_lock(*thread, object, fp) : try_unlock(*thread, object));
   if (!done) [[unlikely]]
     GO((slowly<opcode, slow::synchronize>), ip);
   NEXT();

@@ -20,12 +20,21 @@ struct Registry {
 };
 
 Registry& registry = *new Registry;
+thread_local unsigned definitions_under_way = 0;
 
 }  // namespace
 
 ClassCounts class_counts() {
   std::lock_guard lock(registry.mutex);
   return registry.counts;
+}
+
+DefinitionTimer::DefinitionTimer() { ++definitions_under_way; }
+
+DefinitionTimer::~DefinitionTimer() {
+  if (--definitions_under_way != 0) return;
+  std::lock_guard lock(registry.mutex);
+  registry.counts.defining_time += std::chrono::steady_clock::now() - start_;
 }
 
 void make_room_in_metaspace(size_t bytes) {
@@ -76,6 +85,7 @@ void unload_dead_classes() {
     if (!is_dead_class(type)) return false;
     registry.counts.unloaded += type->file != nullptr ? 1 : 0;
     registry.counts.metaspace_bytes -= type->metaspace_bytes;
+    registry.counts.unloaded_bytes += type->metaspace_bytes;
     return true;
   });
   std::erase_if(registry.loaders, is_dead_loader);

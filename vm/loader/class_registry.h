@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -14,9 +15,23 @@ struct ClassCounts {
   size_t loaded = 0;  ///< Ever, without arrays.
   size_t unloaded = 0;
   size_t metaspace_bytes = 0;
+  size_t unloaded_bytes = 0;
+  std::chrono::nanoseconds defining_time{};
 };
 
 ClassCounts class_counts();
+
+/// Counts its life as time spent defining classes, unless it lies within another's.
+class DefinitionTimer {
+ public:
+  DefinitionTimer();
+  ~DefinitionTimer();
+  DefinitionTimer(const DefinitionTimer&) = delete;
+  DefinitionTimer& operator=(const DefinitionTimer&) = delete;
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 /// Collects if `bytes` more would pass the Metaspace threshold, and throws OutOfMemoryError if they pass the limit.
 void make_room_in_metaspace(size_t bytes);

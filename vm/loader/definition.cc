@@ -209,6 +209,7 @@ void define_primitive(char letter, std::string_view name) {
 
 Class& define_class(Loader& loader, std::vector<uint8_t> bytes, const DefinitionOptions& options) {
   Synchronized loading(loader.is_boot() || options.hidden ? Handle() : loading_lock(loader.object()));
+  DefinitionTimer timer;
   auto made = std::make_unique<Class>();
   made->bytes = std::move(bytes);
   made->file =

@@ -133,9 +133,9 @@ bool await_notification(Queue& queue, Waiter& waiter, Deadline deadline) {
 
 void lock(Handle object) {
   Thread& thread = Thread::current();
-  if (try_lock(thread, *object)) return;
+  if (try_lock(thread, *object, thread.top_frame)) return;
   acquire(object);
-  thread.locks.push_back({*object, true});
+  thread.locks.push_back({*object, true, thread.top_frame});
 }
 
 void unlock(Handle object) {

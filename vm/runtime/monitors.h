@@ -18,12 +18,12 @@ inline bool holds_lock(const Thread& thread, Ref object) {
 }
 
 /// Takes the lock if it is free or this thread has it already.
-inline bool try_lock(Thread& thread, Ref object) {
+inline bool try_lock(Thread& thread, Ref object, const Slot* frame) {
   uint64_t header = gc::header_of(object).bits;
   bool outermost = (header & kLockedBit) == 0;
   bool taken = outermost ? gc::header_word(object).compare_exchange_strong(header, header | kLockedBit)
                          : holds_lock(thread, object);
-  if (taken) thread.locks.push_back({object, outermost});
+  if (taken) thread.locks.push_back({object, outermost, frame});
   return taken;
 }
 

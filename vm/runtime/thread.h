@@ -2,8 +2,10 @@
 
 #include <jni.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <vector>
 
 #include "gc/heap/host.h"
@@ -32,6 +34,7 @@ enum class ThreadStatus : int32_t {
 struct HeldLock {
   Ref object;
   bool outermost;
+  const Slot* frame;  ///< The Java frame that took it, for thread dumps.
 };
 
 /// The local references that native code has made since a native method began, or since PushLocalFrame.
@@ -102,6 +105,8 @@ class Thread {
   unsigned critical_depth = 0;       ///< While native code holds arrays critically, the thread stays running.
 
   const pthread_t native_thread = pthread_self();
+  const pid_t native_id = gettid();
+  const std::chrono::steady_clock::time_point start_time = std::chrono::steady_clock::now();
 
  private:
   static constexpr size_t kScratchSlots = 16;
