@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "gc/check/checker.h"
 #include "gc/config/option.h"
 #include "lab/grading.h"
@@ -17,18 +17,6 @@ constexpr gc::Option kSeeds{.name = "seeds", .min = 1, .max = 1e9, .standard = 1
 constexpr gc::Option kSeed{.name = "seed", .max = INT32_MAX, .standard = 1, .help = ""};
 constexpr gc::Option kTimeout{.name = "timeout", .min = 1, .max = 86400, .standard = 20, .help = ""};
 constexpr gc::Option kWithout{.name = "without", .type = gc::OptionType::choice, .help = "", .choices = kOmissions};
-
-Syntax syntax() {
-  return {"check",
-          "CONFIG",
-          "[options] [heap flags of gclab java, such as -Xmx1m or -XX:GCBarrier=steele]",
-          {{"seeds", "N", "Runs so many random programs. The default is 1000, or 1 with --seed."},
-           {"seed", "N", "Starts with this seed. The default is 1."},
-           {"without", "PART", "Leaves out part of the barrier: before-write, after-write or weak-read."},
-           {"timeout", "SECONDS", "Fails a program that runs for longer. The default is 20."},
-           {"json", nullptr, "Prints the verdict as JSON."},
-           {"page", "FILE.html", "On a fault, writes a page that replays it in the viewer."}}};
-}
 
 uint32_t value_of(const Arguments& arguments, const gc::Option& option) {
   std::string name(option.name);
@@ -59,26 +47,21 @@ std::optional<lab::Replay> try_replay(const gc::check::Plan& plan, const gc::che
   }
 }
 
-}  // namespace
-
-int check_command(const Words& words) {
+int run(const Arguments& arguments) {
   gc::check::Plan plan;
-  Words rest;
-  for (const std::string& word : words) (gc::Settings::is_flag(word) ? plan.flags : rest).push_back(word);
-  auto arguments = Arguments::parse(syntax(), rest);
-  if (!arguments) return 0;
-  plan.config = arguments->operand();
-  plan.first_seed = value_of(*arguments, kSeed);
-  plan.seeds = arguments->has("seed") && !arguments->has("seeds") ? 1 : value_of(*arguments, kSeeds);
-  plan.omission = static_cast<gc::check::Omission>(value_of(*arguments, kWithout));
-  plan.timeout_seconds = value_of(*arguments, kTimeout);
+  plan.flags = arguments.heap_flags();
+  plan.config = arguments.operand();
+  plan.first_seed = value_of(arguments, kSeed);
+  plan.seeds = arguments.has("seed") && !arguments.has("seeds") ? 1 : value_of(arguments, kSeeds);
+  plan.omission = static_cast<gc::check::Omission>(value_of(arguments, kWithout));
+  plan.timeout_seconds = value_of(arguments, kTimeout);
 
-  std::optional<std::string> page = arguments->value("page");
+  std::optional<std::string> page = arguments.value("page");
   if (page && !page->ends_with(".html")) throw gc::InputError("--page: give a FILE.html, not " + *page);
 
   std::optional<gc::check::Failure> failure = gc::check::check(plan);
   std::optional<lab::Replay> replay = failure && page ? try_replay(plan, *failure, *page) : std::nullopt;
-  if (arguments->has("json")) {
+  if (arguments.has("json")) {
     fmt::print("{}\n", lab::grade(plan, failure, replay));
   } else if (failure) {
     print(plan, *failure);
@@ -88,6 +71,24 @@ int check_command(const Words& words) {
     fmt::print("{} passes {} {}\n", plan.config, plan.seeds, plan.seeds == 1 ? "seed" : "seeds");
   }
   return failure ? 1 : 0;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {.name = "check",
+          .summary = "Tests a collector against an oracle",
+          .operand = "CONFIG",
+          .details = "The exit status is 1 on a fault.",
+          .options = {{"seeds", "N", "Runs so many random programs. The default is 1000, or 1 with --seed."},
+                      {"seed", "N", "Starts with this seed. The default is 1."},
+                      {"without", "before-write|after-write|weak-read", "Leaves out that part of the barrier."},
+                      {"timeout", "SECONDS", "Fails a program that runs for longer. The default is 20."},
+                      {"json", nullptr, "Prints the verdict as JSON."},
+                      {"page", "FILE.html", "On a fault, writes a page that replays it in the viewer."}},
+          .takes = Takes::heap_flags,
+          .examples = {"tri-color --seeds 100", "mark-sweep -Xmx1m --seed 7 --page fault.html"},
+          .run = run};
 }
 
 }  // namespace cli

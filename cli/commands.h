@@ -1,19 +1,23 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-// Each takes the words after its name, and returns the exit status. A mistake of the user's is an InputError.
+#include "cli/arguments.h"
 
 namespace cli {
 
-using Words = std::vector<std::string>;
+Command java_command();
+Command run_command();
+Command compare_command();
+Command report_command();
+Command check_command();
+Command teach_command();
+Command list_command();
+Command schema_command();
+Command completion_command();
 
-int teach_command(const Words& words);
-int run_command(const Words& words);
-int compare_command(const Words& words);
-int report_command(const Words& words);
-int check_command(const Words& words);
-int list_command(const Words& words);
+/// All of them, in the order of the help.
+std::vector<Command> commands();
+
+/// What `gclab --help` prints.
+std::string overview();
 
 }  // namespace cli

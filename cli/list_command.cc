@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "gc/config/config.h"
 #include "lab/teach/page.h"
 #include "workloads/workload.h"
@@ -57,17 +57,11 @@ void print_section(std::string_view title, const Json& items) {
   }
 }
 
-}  // namespace
-
-int list_command(const Words& words) {
-  const Syntax syntax{
-      "list", nullptr, "[--json]", {{"json", nullptr, "Prints JSON, with all options and parameters."}}};
-  auto arguments = Arguments::parse(syntax, words);
-  if (!arguments) return 0;
+int run(const Arguments& arguments) {
   Json all = {{"configs", describe_all(gc::preset_names(), describe_config)},
               {"workloads", describe_all(workloads::workload_names(), describe_workload)},
               {"lessons", describe_lessons()}};
-  if (arguments->has("json")) {
+  if (arguments.has("json")) {
     fmt::print("{}\n", all.dump(2));
   } else {
     print_section("Configs", all["configs"]);
@@ -75,6 +69,16 @@ int list_command(const Words& words) {
     print_section("\nLessons", all["lessons"]);
   }
   return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {.name = "list",
+          .summary = "Lists configs, workloads and lessons",
+          .options = {{"json", nullptr, "Prints JSON, with all options and parameters."}},
+          .examples = {"--json"},
+          .run = run};
 }
 
 }  // namespace cli

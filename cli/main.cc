@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "cli/commands.h"
-#include "gc/config/input.h"
+#include "gc/config/names.h"
 #include "vm/launcher/launcher.h"
 
 namespace {
@@ -13,47 +11,22 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
 
-struct Command {
-  std::string_view name;
-  std::string_view summary;
-  std::string_view example;
-  int (*run)(const cli::Words&);
-};
-
-constexpr std::array kCommands = {
-    Command{"java", "Runs a Java program, as java does", "-XX:GCConfig=copying -Xlog:gc -jar app.jar", vm::launch},
-    Command{"run", "Runs one workload on one collector", "binary-trees --config mark-sweep --heap 64m",
-            cli::run_command},
-    Command{"compare", "Runs an experiment, and writes its report", "experiment.json --out results",
-            cli::compare_command},
-    Command{"report", "Reports on earlier results, statistics files or HotSpot's logs", "before after --out change",
-            cli::report_command},
-    Command{"check", "Tests a collector against an oracle", "tri-color --seeds 10000", cli::check_command},
-    Command{"teach", "Opens a lesson, a scenario or a heap map in the viewer", "mark-sweep", cli::teach_command},
-    Command{"list", "Lists configs, workloads and lessons", "--json", cli::list_command}};
-
-void print_help(FILE* stream) {
-  fmt::print(stream, "gclab runs Java and synthetic workloads on garbage collectors, and compares them.\n\n");
-  for (const Command& command : kCommands) {
-    fmt::print(stream, "  {0:<9}{1}\n{2:<13}gclab {0} {3}\n", command.name, command.summary, "", command.example);
-  }
-  fmt::print(stream, "\ngclab COMMAND --help gives a command's options, and gclab --version the version.\n");
-}
-
 int dispatch(const std::string& name, const cli::Words& words) {
-  if (name == "--help" || name == "-h" || name == "help") {
-    print_help(stdout);
-    return 0;
-  }
   if (name == "--version") {
     fmt::print("gclab {}\n", GCLAB_VERSION);
     return 0;
   }
-  auto command = std::ranges::find(kCommands, std::string_view(name), &Command::name);
-  if (command != kCommands.end()) return command->run(words);
-  cli::Words names(kCommands.size());
-  std::ranges::transform(kCommands, names.begin(), &Command::name);
-  throw gc::InputError(gc::unknown_choice("command", name, names));
+  if (name == "--help" || name == "-h" || name == "help") {
+    if (!words.empty()) return dispatch(words[0], {"--help"});
+    fmt::print("{}", cli::overview());
+    return 0;
+  }
+  const std::vector<cli::Command> commands = cli::commands();
+  const cli::Command& command = gc::choose_named("command", commands, name, &cli::Command::name);
+  const cli::Arguments arguments(command, words);
+  if (!arguments.has("help")) return command.run(arguments);
+  fmt::print("{}", cli::help_of(command));
+  return 0;
 }
 
 int fail(int status, std::string_view message) {
@@ -65,7 +38,7 @@ int fail(int status, std::string_view message) {
 
 int main(int argc, char** argv) {
   if (argc < 2) {
-    print_help(stderr);
+    fmt::print(stderr, "{}", cli::overview());
     return kBadInput;
   }
   if (std::string_view(argv[1]).starts_with(vm::kVmChoice)) return vm::launch({argv + 1, argv + argc});
@@ -77,6 +50,8 @@ int main(int argc, char** argv) {
     return fail(kBadInput, error.what());
   } catch (const std::filesystem::filesystem_error& error) {
     return fail(kBadInput, fmt::format("{}: {}", error.path1().string(), error.code().message()));
+  } catch (const std::bad_alloc&) {
+    return fail(kFailed, "out of native memory; raise `ulimit -v`, or free some");
   } catch (const std::exception& error) {
     return fail(kFailed, error.what());
   }

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <climits>
 
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "gc/config/config.h"
 #include "lab/runner.h"
 #include "vm/launcher/launcher.h"
 #include "workloads/java_program.h"
+#include "workloads/process.h"
 #include "workloads/synthetic/programs.h"
 
 namespace cli {
@@ -15,24 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using workloads::Workload;
-
-constexpr gc::Option kSeed{.name = "seed", .max = INT32_MAX, .help = ""};
-
-Syntax syntax() {
-  return {"run",
-          "WORKLOAD",
-          "[options] [heap flags of gclab java, such as -Xmn8m, -Xlog:gc or -XX:GCStress=100]",
-          {{"config", "NAME|FILE", "The collector: a preset or a JSON file. The default is generational."},
-           {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
-           {"seed", "N", "Seeds the workload's random choices. The default is 1."},
-           {"set", "NAME=VALUE", "Changes a parameter of the workload. It may be repeated.", true},
-           {"stats", "FILE", "Writes the run's statistics, as JSON."},
-           {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
-           {"heap-map", "FILE.json", "Records a map of the heap over time, which gclab teach FILE.json shows."},
-           {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
-           {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."},
-           {"libgc", nullptr, "Runs a synthetic workload on Boehm's collector. It takes --heap and --log."}}};
-}
 
 /// 0 if none is given.
 size_t heap_bytes(const Arguments& arguments) {
@@ -45,7 +27,7 @@ Words flags_of(const Arguments& arguments) {
   Words flags;
   if (auto config = arguments.value("config")) {
     gc::load_config(*config, "--config");
-    flags.push_back("-XX:GCConfig=" + (workloads::names_a_file(*config) ? fs::absolute(*config).string() : *config));
+    flags.push_back("-XX:GCConfig=" + (gc::names_a_file(*config) ? fs::absolute(*config).string() : *config));
   }
   std::ranges::move(lab::heap_flags(heap_bytes(arguments)), std::back_inserter(flags));
   if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
@@ -95,38 +77,57 @@ int run_on_libgc(const Workload& workload, int64_t seed, const Arguments& argume
 int run_java(const Workload& workload, int64_t seed, Words flags) {
   std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(flags));
   fs::current_path(workload.directory);
+  workloads::use_standard_locale();
   return vm::launch(flags);
 }
 
-}  // namespace
-
-int run_command(const Words& words) {
-  Words own_flags;
-  Words options;
-  std::ranges::partition_copy(words, std::back_inserter(own_flags), std::back_inserter(options),
-                              [](const auto& word) { return word.starts_with("-X") || word == "-verbose:gc"; });
-  auto arguments = Arguments::parse(syntax(), options);
-  if (!arguments) return 0;
-  Workload workload = workloads::load_workload(arguments->operand());
-  workload.set_parameters(arguments->values("set"));
-  auto given_seed = arguments->value("seed");
-  int64_t seed = given_seed ? static_cast<int64_t>(kSeed.parse(*given_seed, "--seed")) : workloads::kDefaultSeed;
-  Words flags = flags_of(*arguments);
+int run(const Arguments& arguments) {
+  const Words& own_flags = arguments.heap_flags();
+  Workload workload = workloads::load_workload(arguments.operand());
+  workload.set_parameters(arguments.values("set"));
+  auto given_seed = arguments.value("seed");
+  int64_t seed =
+      given_seed ? static_cast<int64_t>(workloads::kSeed.parse(*given_seed, "--seed")) : workloads::kDefaultSeed;
+  Words flags = flags_of(arguments);
   flags.insert(flags.end(), own_flags.begin(), own_flags.end());
 
   bool is_synthetic = workload.kind == workloads::Kind::synthetic;
-  if (auto file = arguments->value("requests")) {
+  if (auto file = arguments.value("requests")) {
     if (is_synthetic) throw gc::InputError(fmt::format("--requests: {} serves no requests", workload.name));
     flags.push_back(workloads::requests_flag(fs::absolute(*file)));
   }
-  if (arguments->has("libgc")) return run_on_libgc(workload, seed, *arguments, own_flags);
-  if (!arguments->has("malloc"))
+  if (arguments.has("libgc")) return run_on_libgc(workload, seed, arguments, own_flags);
+  if (!arguments.has("malloc"))
     return is_synthetic ? run_synthetic(workload, seed, flags) : run_java(workload, seed, flags);
   if (!is_synthetic) throw gc::InputError(fmt::format("--malloc: {} is not a synthetic workload", workload.name));
   if (!flags.empty())
     throw gc::InputError("--malloc uses no collector, so it takes no config, heap, log or statistics");
   print_checksum(workloads::run_on_malloc(workload, seed));
   return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .summary = "Runs one workload on one collector",
+      .operand = "WORKLOAD",
+      .details = "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file.",
+      .options = {{"config", "CONFIG", "The collector. The default is generational."},
+                  {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
+                  {"seed", "N", "Seeds the workload's random choices. The default is 1."},
+                  {"set", "PARAMETER=VALUE", "Changes a parameter of the workload. It may be repeated.", true},
+                  {"stats", "FILE", "Writes the run's statistics, as JSON."},
+                  {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
+                  {"heap-map", "FILE.json", "Records a map of the heap over time, which gclab teach FILE.json shows."},
+                  {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
+                  {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."},
+                  {"libgc", nullptr, "Runs a synthetic workload on Boehm's collector. It takes --heap and --log."}},
+      .takes = Takes::heap_flags,
+      .examples = {"binary-trees --config mark-sweep --heap 64m",
+                   "lru-cache --set requests=100000 -Xmn8m -Xlog:gc --stats stats.json"},
+      .run = run};
 }
 
 }  // namespace cli

@@ -2,7 +2,8 @@
 #include <spawn.h>
 #include <unistd.h>
 
-#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "gc/config/names.h"
 #include "lab/files.h"
 #include "lab/teach/page.h"
 #include "vm/launcher/launcher.h"
@@ -14,13 +15,10 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path find_lesson(const std::string& word) {
-  Words names;
-  for (const lab::teach::Lesson& lesson : lab::teach::lessons()) {
-    if (lesson.name == word) return lesson.file;
-    names.push_back(lesson.name);
-  }
-  if (fs::exists(word) || word.find_first_of("./") != std::string::npos) return word;
-  throw gc::InputError(gc::unknown_choice("lesson", word, names));
+  const std::vector<lab::teach::Lesson> lessons = lab::teach::lessons();
+  bool is_lesson = gc::find_named(lessons, word, &lab::teach::Lesson::name) != nullptr;
+  if (!is_lesson && (fs::exists(word) || word.find_first_of("./") != std::string::npos)) return word;
+  return gc::choose_named("lesson", lessons, word, &lab::teach::Lesson::name).file;
 }
 
 /// It does not wait: a browser that was not yet running would keep it until its window closed.
@@ -30,30 +28,22 @@ bool open_in_browser(std::string page) {
   return posix_spawnp(nullptr, words[0], nullptr, nullptr, words.data(), environ) == 0;
 }
 
-}  // namespace
-
-int teach_command(const Words& words) {
-  const Syntax syntax{
-      "teach",
-      "LESSON",
-      "[options]\n\nLESSON is a lesson's name, a scenario file, or a heap map. With none, it lists the lessons.",
-      {{"out", "FILE.html", "Writes the page there, and does not open it."},
-       {"config", "NAME|FILE", "Runs a scenario on this collector. Given twice, on two side by side.", true}}};
-  if (words.empty()) {
+int run(const Arguments& arguments) {
+  if (arguments.operands().empty()) {
+    if (arguments.has("out") || arguments.has("config"))
+      throw gc::InputError("LESSON is missing; see gclab teach --help");
     for (const lab::teach::Lesson& lesson : lab::teach::lessons()) {
       fmt::print("{:<17}{}\n", lesson.name, lab::teach::read_script(lesson.file).summary);
     }
     return 0;
   }
-  auto arguments = Arguments::parse(syntax, words);
-  if (!arguments) return 0;
-  fs::path file = find_lesson(arguments->operand());
-  auto out = arguments->value("out");
+  fs::path file = find_lesson(arguments.operand());
+  auto out = arguments.value("out");
   if (out && fs::exists(*out) && fs::equivalent(*out, file)) throw gc::InputError("--out would overwrite " + *out);
   bool is_map = file.extension() == ".json";
-  if (is_map && arguments->has("config")) throw gc::InputError("--config: a heap map is of a run that is over");
+  if (is_map && arguments.has("config")) throw gc::InputError("--config: a heap map is of a run that is over");
   std::string page = is_map ? lab::teach::heap_map_page(file)
-                            : lab::teach::lesson_page(lab::teach::read_script(file, arguments->values("config")),
+                            : lab::teach::lesson_page(lab::teach::read_script(file, arguments.values("config")),
                                                       {fs::canonical("/proc/self/exe"), vm::find_jdk});
   if (out) {
     lab::write_file(*out, page);
@@ -65,6 +55,20 @@ int teach_command(const Words& words) {
   lab::write_file(written, page);
   fmt::print("{} {}\n", open_in_browser(written) ? "Opening" : "Open this in a browser:", written.string());
   return 0;
+}
+
+}  // namespace
+
+Command teach_command() {
+  return {
+      .name = "teach",
+      .summary = "Opens a lesson, a scenario or a heap map in the viewer",
+      .operand = "[LESSON]",
+      .details = "LESSON is a lesson's name, a scenario file, or a heap map. With none, it lists the lessons.",
+      .options = {{"out", "FILE.html", "Writes the page there, and does not open it."},
+                  {"config", "CONFIG", "Runs a scenario on this collector. Given twice, on two side by side.", true}},
+      .examples = {"mark-sweep", "roots --config copying --config mark-compact --out roots.html"},
+      .run = run};
 }
 
 }  // namespace cli

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "gc/config/config.h"
-#include "gc/config/data_directory.h"
+#include "gc/config/names.h"
 #include "gc/generations/options.h"
 #include "lab/run_files.h"
 
@@ -19,12 +17,11 @@ using gc::JsonValue;
 using Kind = Contender::Kind;
 
 constexpr size_t kMaxContenders = 1000;
-/// In a sweep, stands for both of the options that -Xmn sets.
-constexpr std::string_view kNursery = "nursery";
+const std::map<std::string, Kind> kOthers = {
+    {"hotspot", Kind::hotspot}, {"libgc", Kind::libgc}, {"jemalloc", Kind::jemalloc}};
 
-Contender from_config(const JsonValue& json, const std::string& name) {
-  gc::Config config = gc::read_config(json, name);
-  return {.name = config.name, .collector = std::string(config.collector->name), .config_json = json.dump()};
+Contender from_config(const gc::Config& config) {
+  return {.name = config.name, .collector = std::string(config.collector->name), .config = config};
 }
 
 Contender read_hotspot(const JsonValue& json, const fs::path& folder) {
@@ -46,25 +43,24 @@ Contender read_hotspot(const JsonValue& json, const fs::path& folder) {
 
 const std::vector<gc::Option>& options_of(const Contender& contender) {
   static const std::vector<gc::Option> kNone;
-  return contender.kind == Kind::gclab ? gc::find_collector(contender.collector)->options : kNone;
+  return contender.kind == Kind::gclab ? contender.config.collector->options : kNone;
 }
 
 Contender with_value(Contender contender, const std::string& key, const gc::Option& option, const JsonValue& value) {
   std::string setting = fmt::format("{}={}", key, option.format(option.read(value)));
   contender.name += " " + setting;
   contender.setting += (contender.setting.empty() ? "" : " ") + setting;
-  auto config = nlohmann::json::parse(contender.config_json);
-  config["name"] = contender.name;
-  config["options"][std::string(option.name)] = nlohmann::json::parse(value.dump());
-  if (key == kNursery) config["options"][std::string(gc::kMaxNewSize.name)] = nlohmann::json::parse(value.dump());
-  contender.config_json = config.dump();
+  contender.config.name = contender.name;
+  contender.config.options[option.name] = option.read(value);
+  if (key == kNursery) contender.config.options[gc::kMaxNewSize.name] = option.read(value);
   return contender;
 }
 
-std::vector<Contender> sweep_one(const std::vector<Contender>& contenders, const JsonValue& values) {
+std::vector<Contender> sweep_one(const std::vector<Contender>& contenders, const std::string& key,
+                                 const JsonValue& values) {
   const std::vector<JsonValue> items = values.items();
   if (items.empty()) values.fail(fmt::format(R"("{}" must not be empty)", values.key()));
-  std::string_view name = values.key() == kNursery ? gc::kNewSize.name : values.key();
+  std::string_view name = key == kNursery ? gc::kNewSize.name : key;
   std::vector<Contender> swept;
   std::set<std::string> names;
   for (const Contender& contender : contenders) {
@@ -75,7 +71,7 @@ std::vector<Contender> sweep_one(const std::vector<Contender>& contenders, const
       continue;
     }
     for (const JsonValue& value : items) {
-      const std::string& own = swept.emplace_back(with_value(contender, values.key(), *option, value)).name;
+      const std::string& own = swept.emplace_back(with_value(contender, key, *option, value)).name;
       if (!names.insert(own).second) value.fail(fmt::format(R"(this makes "{}" twice)", own));
       if (swept.size() > kMaxContenders) values.fail(fmt::format("a sweep makes at most {} configs", kMaxContenders));
     }
@@ -89,24 +85,22 @@ bool Contender::can_run(const workloads::Workload& workload) const {
   return kind == Kind::gclab || (kind == Kind::hotspot) != (workload.kind == workloads::Kind::synthetic);
 }
 
-Contender preset_contender(const std::string& name) {
-  fs::path file = gc::data_directory() / "configs" / (name + ".json");
-  if (fs::exists(file)) return from_config(JsonValue::read_file(file), name);
-  return from_config(JsonValue::parse(nlohmann::json{{"collector", name}}.dump(), name), name);
+std::vector<std::string> contender_names() {
+  std::vector<std::string> names = gc::preset_names();
+  for (const auto& [name, kind] : kOthers) names.push_back(name);
+  return names;
 }
+
+Contender preset_contender(const std::string& name) { return from_config(gc::load_config(name, name)); }
 
 Contender read_contender(const JsonValue& json, const fs::path& folder) {
   if (!json.is_string()) {
-    return json.find("hotspot") ? read_hotspot(json, folder) : from_config(json, json.at("name").as_string());
+    return json.find("hotspot") ? read_hotspot(json, folder)
+                                : from_config(gc::read_config(json, json.at("name").as_string()));
   }
-  fs::path word = json.as_string();
-  if (workloads::names_a_file(word)) return from_config(JsonValue::read_file(folder / word), word.stem());
-  const std::map<std::string, Kind> others = {
-      {"hotspot", Kind::hotspot}, {"libgc", Kind::libgc}, {"jemalloc", Kind::jemalloc}};
-  std::vector<std::string> choices = gc::preset_names();
-  for (const auto& [name, kind] : others) choices.push_back(name);
-  const std::string& name = json.as_choice("config", choices);
-  return others.contains(name) ? Contender{name, others.at(name), name} : preset_contender(name);
+  if (gc::names_a_file(json.as_string())) return from_config(gc::load_config(folder / json.as_string(), json.place()));
+  std::string name = json.as_choice("config", contender_names());
+  return kOthers.contains(name) ? Contender{name, kOthers.at(name), name} : preset_contender(name);
 }
 
 std::vector<Contender> apply_sweep(std::vector<Contender> contenders, const JsonValue& sweep) {
@@ -117,7 +111,9 @@ std::vector<Contender> apply_sweep(std::vector<Contender> contenders, const Json
   if (keys.contains(std::string(gc::kNewSize.name))) keys.emplace(kNursery);
   if (keys.empty()) sweep.fail("a sweep needs one of gclab's own collectors among the configs");
   sweep.allow_keys({keys.begin(), keys.end()}, "option of these configs");
-  for (const JsonValue& values : sweep.members()) contenders = sweep_one(contenders, values);
+  for (const JsonValue& values : sweep.members()) {
+    contenders = sweep_one(contenders, *gc::find_named(keys, values.key()), values);
+  }
   return contenders;
 }
 

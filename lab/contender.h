@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/config/config.h"
 #include "workloads/workload.h"
 
 namespace lab {
@@ -11,7 +12,7 @@ struct Contender {
   std::string name;
   Kind kind = Kind::gclab;
   std::string collector{};
-  std::string config_json{};         ///< For gclab.
+  gc::Config config{};               ///< For gclab.
   std::string setting{};             ///< The options that a sweep set, as "max_pause_ms=5".
   std::vector<std::string> flags{};  ///< For HotSpot.
   std::filesystem::path jdk{};       ///< For HotSpot; empty for the JDK that gclab itself uses.
@@ -19,6 +20,12 @@ struct Contender {
   /// HotSpot runs only Java, and libgc and jemalloc only synthetic workloads.
   bool can_run(const workloads::Workload& workload) const;
 };
+
+/// In a sweep, stands for both of the options that -Xmn sets.
+constexpr std::string_view kNursery = "nursery";
+
+/// The presets, and the other memory managers.
+std::vector<std::string> contender_names();
 
 /// Reads an item of "configs". Paths are relative to `folder`. Throws InputError.
 Contender read_contender(const gc::JsonValue& json, const std::filesystem::path& folder);

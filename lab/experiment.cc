@@ -16,7 +16,6 @@ namespace fs = std::filesystem;
 using gc::JsonValue;
 
 constexpr double kMaxMultiple = 1000;
-constexpr double kMaxTimeoutSeconds = 1e6;
 
 HeapChoice read_heap(const JsonValue& json) {
   std::string_view text = json.is_string() ? std::string_view(json.as_string()) : "";
@@ -39,6 +38,7 @@ template <class Item>
 std::vector<Item> read_list(const JsonValue& list, std::string Item::* name, auto read_item) {
   std::vector<Item> items;
   std::set<std::string> names;
+  if (list.items().size() > kMaxItems) list.fail(fmt::format(R"("{}" has more than {} items)", list.key(), kMaxItems));
   for (const JsonValue& json : list.items()) {
     const std::string& own = items.emplace_back(read_item(json)).*name;
     if (own.empty()) json.fail("a name must not be empty");
@@ -78,18 +78,18 @@ Experiment read_experiment(const fs::path& file) {
   experiment.contenders = read_list(json.at("configs"), &Contender::name,
                                     [&](const JsonValue& item) { return read_contender(item, folder); });
   if (auto sweep = json.find("sweep")) experiment.contenders = apply_sweep(experiment.contenders, *sweep);
-  require_partners(experiment, json);
   auto heaps = json.find("heaps");
   experiment.heaps = heaps ? read_list(*heaps, &HeapChoice::label, read_heap) : std::vector{HeapChoice{}};
-  if (auto runs = json.find("runs")) experiment.runs = static_cast<int>(runs->as_integer(1, kMaxRuns));
-  if (auto seed = json.find("seed")) experiment.seed = seed->as_integer(0, INT32_MAX);
+  if (auto runs = json.find("runs")) experiment.runs = static_cast<int>(kRuns.read(*runs));
+  if (auto seed = json.find("seed")) experiment.seed = static_cast<int64_t>(workloads::kSeed.read(*seed));
   if (auto timeout = json.find("timeout_seconds")) {
-    experiment.timeout_seconds = timeout->as_number(0.001, kMaxTimeoutSeconds);
+    experiment.timeout_seconds = kTimeout.read(*timeout);
   }
 
   double runs = static_cast<double>(experiment.runs) * experiment.workloads.size() * experiment.contenders.size() *
                 experiment.heaps.size();
   if (runs > kMaxRuns) json.fail(fmt::format("this experiment has {:.0f} runs; the most is {}", runs, kMaxRuns));
+  require_partners(experiment, json);
   return experiment;
 }
 

@@ -11,18 +11,25 @@ struct HeapChoice {
   double multiple = 0;
 };
 
+constexpr size_t kMaxRuns = 1'000'000;
+/// Of an experiment's workloads, of its configs and of its heaps.
+constexpr size_t kMaxItems = 1000;
+
+inline constexpr gc::Option kRuns{
+    .name = "runs", .min = 1, .max = kMaxRuns, .standard = 5, .help = "Repeats of each combination."};
+inline constexpr gc::Option kTimeout{
+    "timeout_seconds", gc::OptionType::number, 0.001, 1e6, 600, "The longest that one run may take."};
+
 struct Experiment {
   std::string name;
   std::string json;  ///< As the user gave it.
   std::vector<workloads::Workload> workloads{};
   std::vector<Contender> contenders{};
   std::vector<HeapChoice> heaps{};
-  int runs = 5;
+  int runs = static_cast<int>(kRuns.standard);
   int64_t seed = workloads::kDefaultSeed;
-  double timeout_seconds = 600;
+  double timeout_seconds = kTimeout.standard;
 };
-
-constexpr size_t kMaxRuns = 1'000'000;
 
 /// Paths in the file are relative to its folder. Throws InputError.
 Experiment read_experiment(const std::filesystem::path& file);

@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
-#include <nlohmann/json.hpp>
 
 #include "gc/config/data_directory.h"
 #include "lab/files.h"
@@ -66,8 +65,8 @@ std::map<std::string, std::string> identity_of(const Experiment& experiment, con
         fmt::format("{} {} {}\n", workload.name, workload.check_output, workload_digest(workload, experiment.seed));
   }
   for (const Contender& contender : experiment.contenders) {
-    std::string sorted = contender.config_json.empty() ? "" : nlohmann::json::parse(contender.config_json).dump();
-    design += fmt::format("{} {} {}\n", contender.name, sorted, contender.flags);
+    std::string config = contender.kind == Contender::Kind::gclab ? gc::write_config(contender.config) : "";
+    design += fmt::format("{} {} {}\n", contender.name, config, contender.flags);
   }
   for (const HeapChoice& heap : experiment.heaps) design += heap.label + "\n";
   return {{"experiment", digest(design)}, {"build", build_digest(experiment, tools)}};

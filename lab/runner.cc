@@ -78,8 +78,7 @@ std::string log_flag(std::string_view tags, const fs::path& file) {
 }
 
 size_t own_heap_bytes(const Contender& contender) {
-  gc::Config config;
-  if (contender.kind == Kind::gclab) config = gc::read_config(gc::JsonValue::parse(contender.config_json, ""), "");
+  const gc::Config& config = contender.config;
   if (config.max_heap != 0) return config.max_heap;
   static const size_t kDefault = gc::Settings::from_flags({}).max_heap();
   return std::max(config.initial_heap, kDefault);
@@ -128,11 +127,7 @@ Measurement Runner::run(const Contender& contender, size_t heap_bytes, double ti
   fs::create_directories(folder);
   for (const char* file : {kStatisticsFile, kLogFile, kRequestsFile}) fs::remove(folder / file);
   // A copy, so that editing a config while the experiment runs changes nothing.
-  if (contender.kind == Kind::gclab) {
-    auto config = nlohmann::json::parse(contender.config_json);
-    config["name"] = contender.name;
-    write_file(folder / kConfigFile, config.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
-  }
+  if (contender.kind == Kind::gclab) write_file(folder / kConfigFile, gc::write_config(contender.config) + "\n");
   workloads::Command command{words(contender, heap_bytes, folder), folder / kOutputFile, folder / kErrorsFile,
                              directory_, timeout_seconds};
   nlohmann::json record = {{"directory", directory_.string()}, {"words", command.words}};

@@ -48,6 +48,7 @@ pid_t start(const Command& command) {
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command.words[0]);
   if (child > 0) return child;
   setpgid(0, 0);
+  use_standard_locale();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(input.number(), STDIN_FILENO);
   dup2(output.number(), STDOUT_FILENO);
@@ -66,6 +67,11 @@ bool ends_within(pid_t child, double seconds) {
 double milliseconds(timeval time) { return time.tv_sec * 1e3 + time.tv_usec / 1e3; }
 
 }  // namespace
+
+void use_standard_locale() {
+  setenv("LC_ALL", "C.UTF-8", 1);
+  unsetenv("LANGUAGE");
+}
 
 ProcessResult run_process(const Command& command) {
   auto started = std::chrono::steady_clock::now();

@@ -28,7 +28,12 @@ struct ProcessResult {
   bool signalled() const { return status > kSignalled; }
 };
 
-/// Runs the command to its end, or kills it and its children at the timeout. Throws std::system_error.
+/// Gives the programs that this process starts the locale C.UTF-8. So a run does not depend on the user's language, and
+/// Java can name files with accents.
+void use_standard_locale();
+
+/// Runs the command in the standard locale, to its end, or kills it and its children at the timeout.
+/// Throws std::system_error.
 ProcessResult run_process(const Command& command);
 
 /// All of a small file, such as a process's errors.

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <climits>
 
+#include "gc/config/config.h"
 #include "gc/config/data_directory.h"
+#include "gc/config/names.h"
 #include "workloads/synthetic/programs.h"
 
 namespace workloads {
@@ -23,22 +27,6 @@ std::vector<std::string> read_strings(const std::optional<JsonValue>& list) {
   return strings;
 }
 
-/// A synthetic program declares its parameters. A driver's are those in its description: all positive Java ints.
-std::vector<gc::Option> options_of(const Workload& workload) {
-  if (workload.kind == Kind::synthetic) return synthetic_parameters(workload.program);
-  std::vector<gc::Option> options;
-  for (const auto& [name, value] : workload.parameters) {
-    options.push_back({.name = name, .min = 1, .max = INT_MAX, .help = ""});
-  }
-  return options;
-}
-
-std::vector<std::string> names_of(const std::vector<gc::Option>& options) {
-  std::vector<std::string> names(options.size());
-  std::ranges::transform(options, names.begin(), &gc::Option::name);
-  return names;
-}
-
 /// What is wrong with parameters that are each within their range, if anything.
 std::optional<std::string> conflict(const Parameters& parameters) {
   if (parameters.contains("min_size") && parameters.contains("max_size") &&
@@ -51,8 +39,8 @@ std::optional<std::string> conflict(const Parameters& parameters) {
 enum class Given : uint8_t { some, all };
 
 void read_parameters(const JsonValue& json, Workload& workload, Given given) {
-  std::vector<gc::Option> options = options_of(workload);
-  json.allow_keys(names_of(options), "parameter");
+  std::vector<gc::Option> options = workload.options();
+  json.allow_keys(gc::names_of(options, &gc::Option::name), "parameter");
   for (const gc::Option& option : options) {
     if (given == Given::some && !json.find(option.name)) continue;
     workload.parameters[std::string(option.name)] = static_cast<size_t>(option.read(json.at(option.name)));
@@ -88,7 +76,10 @@ Workload read_driver(const JsonValue& json) {
                     .jars = read_strings(json.find("jars")),
                     .packages = read_strings(json.find("packages"))};
   if (auto parameters = json.find("parameters")) {
-    for (const JsonValue& member : parameters->members()) workload.parameters[member.key()] = 0;
+    for (const JsonValue& member : parameters->members()) {
+      // As the drivers spell them.
+      workload.parameters[boost::to_lower_copy(boost::replace_all_copy(member.key(), "-", "_"))] = 0;
+    }
     read_parameters(*parameters, workload, Given::all);
   }
   return workload;
@@ -124,16 +115,22 @@ Workload read_file(const fs::path& file) {
 
 }  // namespace
 
+/// A synthetic program declares its parameters. A driver's are those in its description: all positive Java ints.
+std::vector<gc::Option> Workload::options() const {
+  if (kind == Kind::synthetic) return synthetic_parameters(program);
+  std::vector<gc::Option> options;
+  for (const auto& [key, value] : parameters) options.push_back({.name = key, .min = 1, .max = INT_MAX, .help = ""});
+  return options;
+}
+
 void Workload::set_parameters(const std::vector<std::string>& assignments) {
-  std::vector<gc::Option> options = options_of(*this);
+  const std::vector<gc::Option> known = options();
   for (const std::string& assignment : assignments) {
-    if (options.empty()) throw gc::InputError(fmt::format("{}: {} has no parameters", assignment, name));
+    if (known.empty()) throw gc::InputError(fmt::format("{}: {} has no parameters", assignment, name));
     size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw gc::InputError(assignment + ": write NAME=VALUE");
-    std::string key = assignment.substr(0, equals);
-    auto option = std::ranges::find(options, std::string_view(key), &gc::Option::name);
-    if (option == options.end()) throw gc::InputError(gc::unknown_choice("parameter", key, names_of(options)));
-    parameters[key] = static_cast<size_t>(option->parse(assignment.substr(equals + 1), assignment));
+    const gc::Option& option = gc::choose_named("parameter", known, assignment.substr(0, equals), &gc::Option::name);
+    parameters[std::string(option.name)] = static_cast<size_t>(option.parse(assignment.substr(equals + 1), assignment));
   }
   if (auto message = conflict(parameters)) throw gc::InputError(*message);
 }
@@ -147,20 +144,14 @@ std::vector<std::string> workload_names() {
   return names;
 }
 
-bool names_a_file(const fs::path& word) { return word.has_parent_path() || word.extension() == ".json"; }
-
 Workload load_workload(const std::string& name_or_file) {
-  if (names_a_file(name_or_file)) return read_file(name_or_file);
-  std::vector<std::string> names = workload_names();
-  if (!std::ranges::binary_search(names, name_or_file)) {
-    throw gc::InputError(gc::unknown_choice("workload", name_or_file, names));
-  }
-  return read_file(descriptions_folder() / (name_or_file + ".json"));
+  if (gc::names_a_file(name_or_file)) return read_file(name_or_file);
+  return read_file(descriptions_folder() / (gc::choose_named("workload", workload_names(), name_or_file) + ".json"));
 }
 
 Workload read_workload(const JsonValue& json, const fs::path& folder) {
   if (!json.is_string()) return read_description(json, folder, std::nullopt);
-  if (names_a_file(json.as_string())) return read_file(folder / json.as_string());
+  if (gc::names_a_file(json.as_string())) return read_file(folder / json.as_string());
   return load_workload(json.as_choice("workload", workload_names()));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gc/config/json_file.h"
+#include "gc/config/option.h"
 
 namespace workloads {
 
@@ -30,11 +31,15 @@ struct Workload {
   std::filesystem::path directory = ".";  ///< Where the user's program runs.
   bool check_output = true;               ///< Whether every correct run prints the same.
 
+  /// The names and ranges of its parameters. A driver's refer to this workload.
+  std::vector<gc::Option> options() const;
   /// Takes each as "NAME=VALUE". Throws InputError.
   void set_parameters(const std::vector<std::string>& assignments);
 };
 
 constexpr int64_t kDefaultSeed = 1;
+inline constexpr gc::Option kSeed{
+    .name = "seed", .max = INT32_MAX, .standard = kDefaultSeed, .help = "Seeds the random choices."};
 
 /// The workloads that come with gclab.
 std::vector<std::string> workload_names();
@@ -44,8 +49,5 @@ Workload load_workload(const std::string& name_or_file);
 
 /// Reads a name, a file's name or a description. Paths are relative to `folder`. Throws InputError.
 Workload read_workload(const gc::JsonValue& json, const std::filesystem::path& folder);
-
-/// Whether a word in a list of workloads or configs stands for a file, and not for one that comes with gclab.
-bool names_a_file(const std::filesystem::path& word);
 
 }  // namespace workloads

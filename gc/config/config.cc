@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "gc/config/data_directory.h"
+#include "gc/config/names.h"
 
 namespace gc {
 namespace {
+
+namespace fs = std::filesystem;
 
 void read_heap(const JsonValue& heap, Config& config) {
   heap.allow_keys({"initial", "max"});
@@ -20,13 +23,31 @@ void read_heap(const JsonValue& heap, Config& config) {
 }
 
 void read_options(const JsonValue& options, Config& config) {
-  std::vector<std::string> names;
-  names.reserve(config.collector->options.size());
-  for (const Option& option : config.collector->options) names.emplace_back(option.name);
-  options.allow_keys(names, fmt::format("{} option", config.collector->name));
+  options.allow_keys(names_of(config.collector->options, &Option::name),
+                     fmt::format("{} option", config.collector->name));
   for (const Option& option : config.collector->options) {
     if (auto value = options.find(option.name)) config.options[option.name] = option.read(*value);
   }
+}
+
+std::map<std::string, fs::path> preset_files() {
+  std::map<std::string, fs::path> files;
+  std::optional<fs::path> data = find_data_directory();
+  if (!data) return files;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(*data / "configs", ignored)) {
+    if (file.extension() == ".json") files.emplace(file.stem(), file);
+  }
+  return files;
+}
+
+Config read_file(const fs::path& file) { return read_config(JsonValue::read_file(file), file.stem()); }
+
+Config load_preset(const std::string& name) {
+  std::map<std::string, fs::path> files = preset_files();
+  if (files.contains(name)) return read_file(files.at(name));
+  const CollectorInfo* collector = find_collector(name);
+  return {name, std::string(collector->summary), collector};
 }
 
 }  // namespace
@@ -43,29 +64,36 @@ Config read_config(const JsonValue& json, const std::string& name) {
   return config;
 }
 
-Config load_config(const std::string& name_or_file, std::string_view place) {
-  std::filesystem::path file = name_or_file;
-  std::error_code ignored;
-  if (!file.has_parent_path() && file.extension() != ".json") {
-    std::filesystem::path preset = data_directory() / "configs" / (name_or_file + ".json");
-    if (std::filesystem::exists(preset, ignored)) {
-      file = preset;
-    } else if (const CollectorInfo* collector = find_collector(name_or_file)) {
-      return {name_or_file, std::string(collector->summary), collector};
-    } else if (!std::filesystem::is_regular_file(file, ignored)) {
-      throw InputError(fmt::format("{}: {}", place, unknown_choice("config", name_or_file, preset_names())));
-    }
+std::string write_config(const Config& config) {
+  using Json = nlohmann::json;
+  Json json = {{"name", config.name}, {"collector", config.collector->name}};
+  if (config.initial_heap != 0) json["heap"]["initial"] = format_size(config.initial_heap);
+  if (config.max_heap != 0) json["heap"]["max"] = format_size(config.max_heap);
+  for (const Option& option : config.collector->options) {
+    if (!config.options.contains(option.name)) continue;
+    std::string value = option.format(config.options.at(option.name));
+    bool is_text = option.type == OptionType::size || option.type == OptionType::choice;
+    json["options"][std::string(option.name)] = is_text ? Json(value) : Json::parse(value);
   }
-  return read_config(JsonValue::read_file(file), file.stem());
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+bool names_a_file(std::string_view word) {
+  return word.find('/') != std::string_view::npos || essence_of_name(word).ends_with(".json");
+}
+
+Config load_config(const std::string& name_or_file, std::string_view place) {
+  if (names_a_file(name_or_file)) return read_file(name_or_file);
+  std::vector<std::string> presets = preset_names();
+  if (const std::string* preset = find_named(presets, name_or_file)) return load_preset(*preset);
+  if (std::error_code ignored; fs::is_regular_file(name_or_file, ignored)) return read_file(name_or_file);
+  throw InputError(fmt::format("{}: {}", place, unknown_choice("config", name_or_file, presets)));
 }
 
 std::vector<std::string> preset_names() {
   std::set<std::string> names;
   for (const CollectorInfo& collector : collectors()) names.emplace(collector.name);
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(data_directory() / "configs", ignored)) {
-    if (entry.path().extension() == ".json") names.insert(entry.path().stem());
-  }
+  for (const auto& [name, file] : preset_files()) names.insert(name);
   return {names.begin(), names.end()};
 }
 

@@ -14,8 +14,8 @@ inline constexpr Option kMaxHeap{"max", OptionType::size,   kMinHeapBytes, kMaxH
 
 /// A choice of collector, heap and options, as a file gives it.
 struct Config {
-  std::string name;  ///< The file's, without folder and ending.
-  std::string description;
+  std::string name{};  ///< The file's, without folder and ending.
+  std::string description{};
   const CollectorInfo* collector = nullptr;
   size_t initial_heap = 0;                       ///< 0 if not given.
   size_t max_heap = 0;                           ///< 0 if not given.
@@ -24,6 +24,12 @@ struct Config {
 
 /// Throws InputError.
 Config read_config(const JsonValue& json, const std::string& name);
+
+/// The one spelling of a config, as a line of JSON that read_config reads.
+std::string write_config(const Config& config);
+
+/// Whether a word that may be a name, such as a preset's or a workload's, stands for a file instead.
+bool names_a_file(std::string_view word);
 
 /// The config of a preset, of a collector with its defaults, or in a file. Throws InputError, naming `place`.
 Config load_config(const std::string& name_or_file, std::string_view place);

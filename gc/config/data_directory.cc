@@ -19,14 +19,18 @@ std::filesystem::path own_file() {
 
 }  // namespace
 
-std::filesystem::path data_directory() {
-  std::filesystem::path file = own_file();
-  for (auto folder = file; folder.has_relative_path();) {
+std::optional<std::filesystem::path> find_data_directory() {
+  for (auto folder = own_file(); folder.has_relative_path();) {
     folder = folder.parent_path();
     std::error_code ignored;
     if (std::filesystem::is_directory(folder / "share/gclab", ignored)) return folder / "share/gclab";
   }
-  throw InputError("no folder above " + file.string() + " holds share/gclab; move bin, lib and share together");
+  return std::nullopt;
+}
+
+std::filesystem::path data_directory() {
+  if (auto folder = find_data_directory()) return *folder;
+  throw InputError("no folder above " + own_file().string() + " holds share/gclab; move bin, lib and share together");
 }
 
 }  // namespace gc

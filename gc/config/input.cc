@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
+#include <locale>
 #include <numeric>
 
 namespace gc {
@@ -14,7 +15,7 @@ constexpr std::string_view kUnits = "kmgt";
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
-  std::ranges::transform(result, result.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::ranges::transform(result, result.begin(), [](char c) { return std::tolower(c, std::locale::classic()); });
   return result;
 }
 
@@ -45,7 +46,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 size_t parse_size(std::string_view text, std::string_view what) {
-  std::string word = lower_case(text);
+  // Text that is pasted from a web page has no-break spaces.
+  std::string word = boost::replace_all_copy(lower_case(text), "\u00A0", " ");
   const char* end = word.data() + word.size();
   const char* start = word.data() + std::min(word.find_first_not_of(' '), word.size());
   double number = 0;
@@ -54,9 +56,11 @@ size_t parse_size(std::string_view text, std::string_view what) {
   std::erase(unit, ' ');
   double bytes = number * unit_bytes(unit);
   bool part_of_a_byte = unit_bytes(unit) == 1 && std::find(start, rest, '.') != rest;
-  if (error != std::errc{} || unit_bytes(unit) == 0 || part_of_a_byte || !(bytes >= 0 && bytes < 0x1p53)) {
+  if (error != std::errc{} || unit_bytes(unit) == 0 || part_of_a_byte || !(bytes >= 0)) {
     throw InputError(fmt::format(R"({}: "{}" is not a size; write one like 512k, 64m or 2g)", what, text));
   }
+  // Up to here, a double holds every whole number.
+  if (bytes >= 0x1p53) throw InputError(fmt::format(R"({}: "{}" is too large for a size)", what, text));
   return static_cast<size_t>(bytes);
 }
 

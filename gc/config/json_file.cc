@@ -4,48 +4,69 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <sstream>
 
+#include "gc/config/names.h"
+#include "gc/config/text_file.h"
+
 namespace gc {
+namespace {
 
 using Json = nlohmann::json;
+
+constexpr size_t kMaxBytes = 16 << 20;
+constexpr size_t kMaxDepth = 64;
+constexpr size_t kMaxValues = 100'000;
+constexpr size_t kMaxKeys = 1000;
+
+struct Place {
+  size_t line = 1;
+  size_t column = 1;
+};
+
+/// The number that a string holds, or else the value itself.
+Json unquoted(const Json& value) {
+  if (!value.is_string()) return value;
+  const auto& text = value.get_ref<const std::string&>();
+  Json number = Json::parse(text.find_first_of("[{") == std::string::npos ? text : "", nullptr, false);
+  return number.is_number() ? number : value;
+}
+
+}  // namespace
 
 struct JsonValue::Node {
   Json value;  ///< Empty for an array or object, whose contents are `children`.
   std::string key;
-  size_t offset = 0;
-  size_t key_offset = 0;
+  Place place;
+  Place key_place;
   std::vector<Node> children;
 };
 
 struct JsonValue::File {
   std::string name;
-  std::string text;
   Node root;
 
-  std::string place(size_t offset) const {
-    std::string_view before = std::string_view(text).substr(0, offset);
-    std::string_view line = before.substr(before.rfind('\n') + 1);
-    auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-    return fmt::format("{}:{}:{}", name, std::ranges::count(before, '\n') + 1,
-                       std::ranges::count_if(line, starts_character) + 1);
-  }
+  std::string describe(Place place) const { return fmt::format("{}:{}:{}", name, place.line, place.column); }
 
-  [[noreturn]] void fail(size_t offset, std::string_view message) const {
-    throw InputError(fmt::format("{}: {}", place(offset), message));
+  [[noreturn]] void fail(Place place, std::string_view message) const {
+    throw InputError(fmt::format("{}: {}", describe(place), message));
   }
 };
 
 /// Builds the nodes from the parser's events. The parser gives no positions, so they come from its input stream.
 class JsonValue::Reader final : public nlohmann::json_sax<Json> {
  public:
-  explicit Reader(File& file) : file_(file), stream_(file.text) {}
+  Reader(File& file, const std::string& text) : file_(file), text_(text), stream_(text) {}
 
-  void read() { Json::sax_parse(stream_, this, Json::input_format_t::json, true, /*ignore_comments=*/true); }
+  void read() {
+    // The parser takes a NUL for the end of the input.
+    if (size_t nul = text_.find('\0'); nul != std::string::npos) {
+      file_.fail(place_of(nul), "a NUL byte, as in UTF-16; save the file as UTF-8");
+    }
+    Json::sax_parse(stream_, this, Json::input_format_t::json, true, /*ignore_comments=*/true);
+  }
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -60,53 +81,75 @@ class JsonValue::Reader final : public nlohmann::json_sax<Json> {
   bool end_array() override { return close(); }
 
   bool key(std::string& key) override {
-    key_offset_ = take_token();
+    key_place_ = take_token();
     key_ = key;
-    if (!open_.back().keys.insert(key).second) {
-      file_.fail(key_offset_, fmt::format(R"(the key "{}" is repeated; keep one)", key));
+    auto [earlier, is_new] = open_.back().keys.emplace(essence_of_name(key), key);
+    if (!is_new) {
+      std::string spelling = earlier->second == key ? "" : fmt::format(R"(, as "{}" is the same)", earlier->second);
+      file_.fail(key_place_, fmt::format(R"(the key "{}" is repeated{}; keep one)", key, spelling));
     }
+    if (open_.back().keys.size() > kMaxKeys) file_.fail(key_place_, fmt::format("more than {} keys", kMaxKeys));
     return true;
   }
 
-  bool parse_error(size_t position, const std::string& token, const Json::exception& error) override {
+  bool parse_error(size_t position, const std::string& /*token*/, const Json::exception& error) override {
+    size_t comma = skip(token_end_, " \t\r\n");
+    size_t after = skip(comma + 1, " \t\r\n");
+    if (text_[comma] == ',' && (text_[after] == '}' || text_[after] == ']')) {
+      file_.fail(place_of(comma), "malformed JSON: remove this comma, which nothing follows");
+    }
     std::string_view reason = error.what();
     size_t dash = reason.find(" - ");
     reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
-    size_t comma = file_.text.find_last_not_of(" \t\r\n", position - 2);
-    if ((token.ends_with('}') || token.ends_with(']')) && comma != std::string::npos && file_.text[comma] == ',') {
-      file_.fail(comma, "malformed JSON: remove this comma, which nothing follows");
-    }
-    file_.fail(position - 1, fmt::format("malformed JSON: {}", reason));
+    file_.fail(place_of(position - 1), fmt::format("malformed JSON: {:.200}", reason));
   }
 
  private:
-  static constexpr size_t kMaxDepth = 64;
-
   struct Open {
     Node* node;
-    std::set<std::string> keys;
+    std::map<std::string, std::string> keys;  ///< As they are spelt, by their essence.
   };
 
-  /// Where the token that the parser has just read began.
-  size_t take_token(bool read_one_past = false) {
-    const std::string& text = file_.text;
-    size_t start = text.find_first_not_of(" \t\r\n,:", token_end_);
-    while (text[start] == '/') {
-      start = text[start + 1] == '/' ? text.find_first_of("\r\n", start) : text.find("*/", start + 2) + 2;
-      start = text.find_first_not_of(" \t\r\n,:", start);
+  /// The first offset from `offset` on that is in no comment, and not one of `blanks`.
+  size_t skip(size_t offset, std::string_view blanks) const {
+    while (true) {
+      offset = std::min(text_.find_first_not_of(blanks, offset), text_.size());
+      if (text_.compare(offset, 2, "//") == 0) {
+        offset = text_.find_first_of("\r\n", offset);
+      } else if (text_.compare(offset, 2, "/*") == 0) {
+        offset = std::min(text_.find("*/", offset + 2), text_.size()) + 2;
+      } else {
+        return offset;
+      }
     }
+  }
+
+  /// Counts on from the offset of the last call, so that a file is counted through once.
+  Place place_of(size_t offset) {
+    for (; counted_ < std::min(offset, text_.size()); counted_++) {
+      bool starts_character = (text_[counted_] & 0xC0) != 0x80;
+      if (starts_character) place_.column++;
+      if (text_[counted_] == '\n') place_ = {place_.line + 1, 1};
+    }
+    return place_;
+  }
+
+  /// Where the token that the parser has just read began.
+  Place take_token(bool read_one_past = false) {
+    size_t start = skip(token_end_, " \t\r\n,:");
     token_end_ = stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in) - std::streamoff(read_one_past);
-    return start;
+    return place_of(start);
   }
 
   bool add(Json value) {
     Node& node = open_.empty() ? file_.root : open_.back().node->children.emplace_back();
-    node.offset = take_token(value.is_number());
+    node.place = take_token(value.is_number());
     node.value = std::move(value);
     node.key = std::exchange(key_, "");
-    node.key_offset = key_offset_;
+    node.key_place = key_place_;
     if (node.value.is_structured()) open_.push_back({&node, {}});
-    if (open_.size() > kMaxDepth) file_.fail(node.offset, fmt::format("nested more than {} deep", kMaxDepth));
+    if (open_.size() > kMaxDepth) file_.fail(node.place, fmt::format("nested more than {} deep", kMaxDepth));
+    if (++values_ > kMaxValues) file_.fail(node.place, fmt::format("more than {} values", kMaxValues));
     return true;
   }
 
@@ -117,36 +160,24 @@ class JsonValue::Reader final : public nlohmann::json_sax<Json> {
   }
 
   File& file_;
+  const std::string& text_;
   std::istringstream stream_;
   std::vector<Open> open_;
   std::string key_;
-  size_t key_offset_ = 0;
+  Place key_place_;
   size_t token_end_ = 0;
+  size_t values_ = 0;
+  size_t counted_ = 0;
+  Place place_;  ///< Of the offset `counted_`.
 };
 
-JsonValue JsonValue::read_file(const std::string& path) {
-  constexpr size_t kMaxBytes = 16 << 20;
-  std::ifstream stream(path, std::ios::binary);
-  std::string text;
-  for (std::array<char, 4096> piece{}; stream && text.size() <= kMaxBytes;) {
-    stream.read(piece.data(), piece.size());
-    text.append(piece.data(), stream.gcount());
-  }
-  if (text.size() > kMaxBytes) throw InputError(fmt::format("{}: larger than the limit of 16 MB", path));
-  if (!stream.eof()) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
-  return parse(std::move(text), path);
-}
+JsonValue JsonValue::read_file(const std::string& path) { return parse(read_text_file(path, kMaxBytes), path); }
 
 JsonValue JsonValue::parse(std::string text, const std::string& file_name) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
   auto file = std::make_shared<File>();
   file->name = file_name;
-  file->text = std::move(text);
-  // The parser takes a NUL for the end of the input.
-  if (size_t nul = file->text.find('\0'); nul != std::string::npos) {
-    file->fail(nul, "a NUL byte, as in UTF-16; save the file as UTF-8");
-  }
-  Reader(*file).read();
+  Reader(*file, text).read();
   return {file, file->root};
 }
 
@@ -165,20 +196,25 @@ void JsonValue::require(bool holds, std::string_view expected) const {
 }
 
 bool JsonValue::as_bool() const {
-  require(is_bool(), "true or false");
-  return node_->value.get<bool>();
+  if (is_bool()) return node_->value.get<bool>();
+  std::optional<bool> truth = is_string() ? parse_truth(as_string()) : std::nullopt;
+  require(truth.has_value(), "true or false");
+  return truth == true;
 }
 
 double JsonValue::as_number(double min, double max) const {
-  require(is_number(), "a number");
-  auto number = node_->value.get<double>();
+  Json value = unquoted(node_->value);
+  require(value.is_number(), "a number");
+  auto number = value.get<double>();
   require(number >= min && number <= max, fmt::format("from {} to {}", min, max));
   return number;
 }
 
 int64_t JsonValue::as_integer(int64_t min, int64_t max) const {
-  const Json& value = node_->value;
-  require(is_number() && std::trunc(value.get<double>()) == value.get<double>(), "a whole number");
+  Json value = unquoted(node_->value);
+  // In quotes, "1.000" is a thousand to many.
+  bool is_whole = is_number() ? std::trunc(value.get<double>()) == value.get<double>() : value.is_number_integer();
+  require(is_whole, "a whole number");
   bool fits = value.is_number_unsigned() ? value.get<uint64_t>() <= INT64_MAX
                                          : value.is_number_integer() || std::abs(value.get<double>()) < 0x1p63;
   require(fits && value.get<int64_t>() >= min && value.get<int64_t>() <= max, fmt::format("from {} to {}", min, max));
@@ -195,9 +231,10 @@ const std::string& JsonValue::as_string() const {
   return node_->value.get_ref<const std::string&>();
 }
 
-const std::string& JsonValue::as_choice(std::string_view noun, const std::vector<std::string>& choices) const {
-  if (std::ranges::count(choices, as_string()) == 0) fail(unknown_choice(noun, as_string(), choices));
-  return as_string();
+std::string JsonValue::as_choice(std::string_view noun, const std::vector<std::string>& choices) const {
+  const std::string* choice = find_named(choices, as_string());
+  if (choice == nullptr) fail(unknown_choice(noun, as_string(), choices));
+  return *choice;
 }
 
 std::vector<JsonValue> JsonValue::children() const {
@@ -220,10 +257,9 @@ std::vector<JsonValue> JsonValue::members() const {
 const std::string& JsonValue::key() const { return node_->key; }
 
 std::optional<JsonValue> JsonValue::find(std::string_view key) const {
-  for (const JsonValue& member : members()) {
-    if (member.key() == key) return member;
-  }
-  return std::nullopt;
+  require(is_object(), "an object in { }");
+  const Node* member = find_named(node_->children, key, &Node::key);
+  return member == nullptr ? std::nullopt : std::optional(JsonValue(file_, *member));
 }
 
 JsonValue JsonValue::at(std::string_view key) const {
@@ -234,9 +270,9 @@ JsonValue JsonValue::at(std::string_view key) const {
 
 void JsonValue::allow_keys(const std::vector<std::string>& keys, std::string_view noun) const {
   for (const JsonValue& member : members()) {
-    if (std::ranges::count(keys, member.key()) == 0) {
-      file_->fail(member.node_->key_offset, unknown_choice(noun, member.key(), keys));
-    }
+    bool is_for_editors = node_ == &file_->root && essence_of_name(member.key()) == "$schema";
+    if (is_for_editors || find_named(keys, member.key()) != nullptr) continue;
+    file_->fail(member.node_->key_place, unknown_choice(noun, member.key(), keys));
   }
 }
 
@@ -249,8 +285,8 @@ std::string JsonValue::dump() const {
   return is_object() ? fmt::format("{{{}}}", fmt::join(parts, ",")) : fmt::format("[{}]", fmt::join(parts, ","));
 }
 
-std::string JsonValue::place() const { return file_->place(node_->offset); }
+std::string JsonValue::place() const { return file_->describe(node_->place); }
 
-void JsonValue::fail(std::string_view message) const { file_->fail(node_->offset, message); }
+void JsonValue::fail(std::string_view message) const { file_->fail(node_->place, message); }
 
 }  // namespace gc

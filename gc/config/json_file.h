@@ -10,9 +10,10 @@ namespace gc {
 
 /// A value in a JSON file that a user wrote. It knows its place, so each accessor throws an InputError like
 /// `my.json:3:12: "runs" must be from 1 to 1000, not 0`. A value keeps its whole file alive, and is cheap to copy.
+/// Keys and choices match as names.h says, and a number, true or false may stand in quotes.
 class JsonValue {
  public:
-  /// Accepts a byte order mark, CRLF and comments. Refuses repeated keys, over 16 MB, and nesting deeper than 64.
+  /// Accepts a byte order mark, CRLF and comments. Refuses repeated keys, and what is past docs/limits.md.
   static JsonValue read_file(const std::string& path);
   static JsonValue parse(std::string text, const std::string& file_name);
 
@@ -29,19 +30,19 @@ class JsonValue {
   /// A number of bytes, or a string for parse_size.
   size_t as_size() const;
   const std::string& as_string() const;
-  /// One of `choices`. `noun` says what they are, as in `unknown collector "g2"`.
-  const std::string& as_choice(std::string_view noun, const std::vector<std::string>& choices) const;
+  /// One of `choices`, as it is spelt there. `noun` says what they are, as in `unknown collector "g2"`.
+  std::string as_choice(std::string_view noun, const std::vector<std::string>& choices) const;
 
   /// The elements of an array.
   std::vector<JsonValue> items() const;
   /// The members of an object, in the file's order.
   std::vector<JsonValue> members() const;
-  /// The name of a member.
+  /// The name of a member, as the file spells it.
   const std::string& key() const;
   std::optional<JsonValue> find(std::string_view key) const;
   /// A member that must be there.
   JsonValue at(std::string_view key) const;
-  /// Refuses any other key in this object, and suggests the nearest. Call it before at().
+  /// Refuses any other key in this object but a file's "$schema", and suggests the nearest. Call it before at().
   void allow_keys(const std::vector<std::string>& keys, std::string_view noun = "key") const;
 
   /// This value as plain JSON.

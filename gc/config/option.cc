@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "gc/config/json_file.h"
+#include "gc/config/names.h"
 
 namespace gc {
 namespace {
@@ -22,8 +23,7 @@ double in_range(const Option& option, double value, std::string_view place) {
 double Option::parse(std::string_view text, std::string_view place) const {
   if (type == OptionType::size) return in_range(*this, static_cast<double>(parse_size(text, place)), place);
   if (type == OptionType::choice) {
-    auto found = std::ranges::find(choices, text);
-    if (found != choices.end()) return static_cast<double>(found - choices.begin());
+    if (const auto* found = find_named(choices, text)) return static_cast<double>(found - choices.data());
     throw InputError(fmt::format("{}: {}", place, unknown_choice(name, text, {choices.begin(), choices.end()})));
   }
   double value = 0;

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
-#include "gc/config/input.h"
+#include "gc/config/names.h"
 
 namespace lab {
 namespace {
 
 using Words = std::vector<std::string>;
 
-void require_known(std::span<const Group> groups, std::string Group::* member, const char* noun, const Words& names) {
+/// The names as the results spell them.
+Words known_names(std::span<const Group> groups, std::string Group::* member, const char* noun, Words names) {
   std::set<std::string> known;
   for (const Group& group : groups) known.insert(group.*member);
-  for (const std::string& name : names) {
-    if (!known.contains(name)) throw gc::InputError(gc::unknown_choice(noun, name, {known.begin(), known.end()}));
-  }
+  for (std::string& name : names) name = gc::choose_named(noun, known, name);
+  return names;
 }
 
 bool is_wanted(const Words& names, const std::string& name) {
@@ -24,11 +24,11 @@ bool is_wanted(const Words& names, const std::string& name) {
 }  // namespace
 
 Selection select(std::span<const Group> groups, const Words& workloads, const Words& heaps) {
-  require_known(groups, &Group::workload, "workload", workloads);
-  require_known(groups, &Group::heap, "heap", heaps);
+  const Words wanted_workloads = known_names(groups, &Group::workload, "workload", workloads);
+  const Words wanted_heaps = known_names(groups, &Group::heap, "heap", heaps);
   std::vector<std::vector<const Group*>> by_workload;
   for (const Group& group : groups) {
-    if (!is_wanted(workloads, group.workload) || !is_wanted(heaps, group.heap)) continue;
+    if (!is_wanted(wanted_workloads, group.workload) || !is_wanted(wanted_heaps, group.heap)) continue;
     if (by_workload.empty() || by_workload.back()[0]->workload != group.workload) by_workload.emplace_back();
     by_workload.back().push_back(&group);
   }

@@ -1,5 +1,7 @@
 #include "lab/teach/questions.h"
 
+#include "gc/config/names.h"
+
 namespace lab::teach {
 namespace {
 
@@ -87,11 +89,7 @@ const std::vector<Measure> kMeasures = {
 }  // namespace
 
 const Measure& measure_named(const std::string& name) {
-  auto found = std::ranges::find(kMeasures, name, &Measure::name);
-  if (found != kMeasures.end()) return *found;
-  std::vector<std::string> names(kMeasures.size());
-  std::ranges::transform(kMeasures, names.begin(), &Measure::name);
-  throw gc::InputError(gc::unknown_choice("question", name, names));
+  return gc::choose_named("question", kMeasures, name, &Measure::name);
 }
 
 }  // namespace lab::teach

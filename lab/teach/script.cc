@@ -4,16 +4,15 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <boost/locale/encoding_utf.hpp>
-#include <cstring>
-#include <fstream>
+#include <boost/tokenizer.hpp>
 #include <map>
 
 #include "gc/config/config.h"
+#include "gc/config/names.h"
+#include "gc/config/text_file.h"
 #include "gc/heap/concurrent_options.h"
 #include "gc/threads/workers.h"
 #include "lab/teach/questions.h"
-#include "workloads/workload.h"
 
 namespace lab::teach {
 namespace {
@@ -46,11 +45,19 @@ Words split(std::string text, const char* separators) {
   return words;
 }
 
-Words keys_of(const auto& map) {
-  Words keys;
-  for (const auto& entry : map) keys.emplace_back(entry.first);
-  return keys;
+/// Splits at spaces, but not at those between double quotes, as a path may have.
+Words split_quoted(const std::string& text) {
+  if (std::ranges::count(text, '"') % 2 != 0) throw InputError("a closing \" is missing");
+  Words words;
+  for (const std::string& word : boost::tokenizer(text, boost::escaped_list_separator<char>("", " \t", "\""))) {
+    if (!word.empty()) words.push_back(word);
+  }
+  if (words.empty()) throw InputError("there is nothing between the quotes");
+  return words;
 }
+
+/// The name of a map's entry.
+constexpr auto kKey = [](const auto& entry) -> const std::string& { return entry.first; };
 
 size_t parse_number(const std::string& text, std::string_view what, size_t min, size_t max) {
   gc::Option range{.name = what, .min = static_cast<double>(min), .max = static_cast<double>(max), .help = ""};
@@ -75,20 +82,35 @@ gc::Settings read_flags(const Words& flags) {
   return settings;
 }
 
+/// Keeps a unit with the value before it, as in "size=2 KB".
+Words split_with_units(const std::string& text) {
+  static const Words kUnits = {"b", "kb", "kib", "mb", "mib"};
+  Words words;
+  for (const std::string& word : split(text, " \t,")) {
+    bool follows_value =
+        !words.empty() && words.back().find('=') != std::string::npos && boost::is_digit()(words.back().back());
+    if (follows_value && gc::find_named(kUnits, word) != nullptr) {
+      words.back() += word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
 /// What follows a command's first word: names, and then KEY=VALUE.
 struct Operands {
   Operands(const std::string& text, const Words& keys) {
-    for (const std::string& word : split(text, " \t,")) {
+    for (const std::string& word : split_with_units(text)) {
       size_t equals = word.find('=');
       if (equals == std::string::npos) {
         if (!values.empty()) throw InputError(fmt::format(R"("{}" follows a KEY=VALUE, which has no spaces)", word));
         names.push_back(word);
         continue;
       }
-      std::string key = boost::to_lower_copy(word.substr(0, equals));
       if (keys.empty()) throw InputError(fmt::format(R"(unexpected "{}")", word));
-      if (key.empty() || equals + 1 == word.size()) throw InputError("write KEY=VALUE with no spaces");
-      if (std::ranges::count(keys, key) == 0) throw InputError(gc::unknown_choice("key", key, keys));
+      if (equals == 0 || equals + 1 == word.size()) throw InputError("write KEY=VALUE with no spaces");
+      std::string key = gc::choose_named("key", keys, word.substr(0, equals));
       if (!values.emplace(key, word.substr(equals + 1)).second) throw InputError(key + "= is given twice");
     }
   }
@@ -134,23 +156,19 @@ class Parser {
       work();
     } catch (const InputError& error) {
       script_.fail(line_, error.what());
-    } catch (const boost::locale::conv::conversion_error&) {
-      script_.fail(line, "this is not UTF-8; save the file as UTF-8");
     }
   }
 
   void parse_line(std::string line) {
-    boost::locale::conv::utf_to_utf<char>(line, boost::locale::conv::stop);
     if (line.empty()) in_paragraph_ = false;
     if (line.empty() || line[0] == '#') return;
-    std::string word = boost::to_lower_copy(line.substr(0, line.find_first_of(" \t#")));
-    auto keyword = kKeywords.find(word);
-    if (keyword == kKeywords.end()) throw InputError(gc::unknown_choice("command", word, keys_of(kKeywords)));
-    if (!keyword->second.is_prose) line = boost::trim_copy(line.substr(0, line.find('#')));
-    command_ = {.line = line_, .source = line, .action = keyword->second.action};
+    std::string word = line.substr(0, line.find_first_of(" \t#"));
+    const auto& [name, keyword] = gc::choose_named("command", kKeywords, word, kKey);
+    if (!keyword.is_prose) line = boost::trim_copy(line.substr(0, line.find('#')));
+    command_ = {.line = line_, .source = line, .action = keyword.action};
     std::string rest = boost::trim_copy(line.substr(word.size()));
-    if (keyword->second.is_prose && rest.empty() && word != "check") throw InputError("a text must follow " + word);
-    (this->*keyword->second.read)(rest);
+    if (keyword.is_prose && rest.empty() && name != "check") throw InputError("a text must follow " + name);
+    (this->*keyword.read)(rest);
   }
 
   void add() { script_.commands.push_back(std::move(command_)); }
@@ -182,7 +200,7 @@ class Parser {
   ObjectId find(const std::string& name) const {
     if (auto found = ids_.find(name); found != ids_.end()) return found->second;
     if (ids_.empty()) throw InputError(fmt::format(R"(unknown object "{0}"; make it with "new {0}")", name));
-    throw InputError(gc::unknown_choice("object", name, keys_of(ids_)));
+    throw InputError(gc::unknown_choice("object", name, gc::names_of(ids_, kKey)));
   }
 
   void declare(const Declaration& object) {
@@ -253,9 +271,7 @@ class Parser {
   void read_collect(const std::string& rest) {
     static const std::map<std::string, Action> kKinds = {
         {"full", Action::collect_whole}, {"young", Action::collect_young}, {"soft", Action::collect_soft}};
-    auto kind = kKinds.find(rest.empty() ? "full" : boost::to_lower_copy(rest));
-    if (kind == kKinds.end()) throw InputError(gc::unknown_choice("collection", rest, keys_of(kKinds)));
-    command_.action = kind->second;
+    command_.action = gc::choose_named("collection", kKinds, rest.empty() ? "full" : rest, kKey).second;
     add();
   }
 
@@ -299,7 +315,7 @@ class Parser {
     if (colon == std::string::npos || subject.empty() || colon + 1 == rest.size()) {
       throw InputError(R"(write it as in "ask freed: Which objects will be freed?")");
     }
-    command_.measure = boost::to_lower_copy(subject[0]);
+    command_.measure = measure_named(subject[0]).name;
     bool needs_object = measure_named(command_.measure).needs_object;
     if (subject.size() != (needs_object ? 2 : 1)) {
       throw InputError(fmt::format(R"(write "ask {}{}:")", command_.measure, needs_object ? " OBJECT" : ""));
@@ -312,7 +328,7 @@ class Parser {
   void read_run(const std::string& rest) {
     size_t colon = rest.find(": ");
     command_.text = boost::trim_copy(rest.substr(0, colon));
-    if (colon != std::string::npos) command_.words = split(rest.substr(colon + 1), " \t");
+    if (colon != std::string::npos) command_.words = split_quoted(rest.substr(colon + 1));
     if (command_.text.empty() || command_.words.empty()) {
       throw InputError(R"(write it as in "run Small heap: -Xmx16m Program.java")");
     }
@@ -343,21 +359,21 @@ class Parser {
     for (const std::string& config : configs) script_.sides.push_back(make_side({config}, "."));
     if (!configs.empty()) return;
     for (const auto& [line, text] : collector_lines_) {
-      at_line(line, [&] { script_.sides.push_back(make_side(split(text, " \t"), script_.file.parent_path())); });
+      at_line(line, [&] { script_.sides.push_back(make_side(split_quoted(text), script_.file.parent_path())); });
     }
     if (script_.sides.empty()) script_.sides.push_back(make_side({"mark-sweep"}, "."));
   }
 
   /// `words` is a config, and then flags and OPTION=VALUE.
   Side make_side(const Words& words, const std::filesystem::path& folder) const {
-    std::string config = workloads::names_a_file(words[0]) ? (folder / words[0]).string() : words[0];
+    std::string config = gc::names_a_file(words[0]) ? (folder / words[0]).string() : words[0];
     gc::load_config(config, "collector");
     std::string heap = gc::format_size(heap_bytes_);
     Words flags = {"-XX:GCConfig=" + config, "-Xms" + heap, "-Xmx" + heap, "-XX:-UseTLAB"};
     Words options;
     for (const std::string& word : std::span(words).subspan(1)) (word[0] == '-' ? flags : options).push_back(word);
     gc::Settings settings = read_flags(flags);
-    for (const std::string& option : options) set_option(settings, option);
+    options = set_options(settings, boost::join(options, " "));
     // With one worker, a scenario takes the same steps each time.
     settings.set(gc::kParallelThreads, 1);
     settings.set(gc::kConcurrentThreads, 1);
@@ -365,16 +381,21 @@ class Parser {
             settings, line_};
   }
 
-  static void set_option(gc::Settings& settings, const std::string& assignment) {
-    std::map<std::string, const gc::Option*> options;
-    for (const gc::Option& option : settings.collector().options) options.emplace(option.name, &option);
-    Operands operands(assignment, keys_of(options));
+  /// Returns each OPTION=VALUE in its usual spelling.
+  static Words set_options(gc::Settings& settings, const std::string& assignments) {
+    const std::vector<gc::Option>& options = settings.collector().options;
+    Operands operands(assignments, gc::names_of(options, &gc::Option::name));
     operands.require(0, 0, "collector generational max_tenuring_threshold=2");
-    const auto& [key, value] = *operands.values.begin();
-    const gc::Option& option = *options.at(key);
-    bool is_flag = option.type == gc::OptionType::flag;
-    if (is_flag && value != "true" && value != "false") throw InputError(key + " is true or false");
-    settings.set(option, is_flag ? value == "true" : option.parse(value, key));
+    Words spelt;
+    for (const auto& [key, text] : operands.values) {
+      const gc::Option& option = *gc::find_named(options, key, &gc::Option::name);
+      bool is_flag = option.type == gc::OptionType::flag;
+      if (is_flag && !gc::parse_truth(text)) throw InputError(key + " is true or false");
+      double value = is_flag ? gc::parse_truth(text) == true : option.parse(text, key);
+      settings.set(option, value);
+      spelt.push_back(key + "=" + option.format(value));
+    }
+    return spelt;
   }
 
   Script script_;
@@ -427,11 +448,7 @@ Script parse_script(const Words& lines, const std::filesystem::path& file, const
 }
 
 Script read_script(const std::filesystem::path& file, const Words& configs) {
-  if (std::filesystem::file_size(file) > kMaxFileBytes)
-    throw InputError(file.string() + ": a scenario has at most 1 MB");
-  std::ifstream stream(file);
-  if (!stream) throw InputError(fmt::format("{}: {}", file.string(), std::strerror(errno)));
-  std::string text(std::istreambuf_iterator<char>(stream), {});
+  std::string text = gc::read_text_file(file, kMaxFileBytes);
   boost::erase_all(text, "\uFEFF");
   // Text that is pasted from a web page has no-break spaces.
   boost::replace_all(text, "\u00A0", " ");

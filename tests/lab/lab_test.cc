@@ -232,7 +232,7 @@ TEST_F(Lab, ASweepMultipliesTheConfigsThatHaveItsOptions) {
                                    "sweep": {"nursery": ["1 MB", "4m"], "max_tenuring_threshold": [1, 15]}, "runs": 1})");
   ASSERT_EQ(experiment.contenders.size(), 7U);
   EXPECT_EQ(experiment.contenders[1].name, "generational nursery=1m max_tenuring_threshold=15");
-  EXPECT_THAT(experiment.contenders[2].config_json,
+  EXPECT_THAT(gc::write_config(experiment.contenders[2].config),
               HasSubstr(R"("max_new_size":"4m","max_tenuring_threshold":1,"new_size":"4m")"));
   EXPECT_EQ(schedule(experiment).size(), 12U);
 

@@ -14,7 +14,7 @@ class Files(PageTest):
             ("new A\n\nlink A B", ':3: unknown object "B"'),
             ("new A A", ":1: A exists already"),
             ("new A size=20", ":1: a size must be a multiple of 8"),
-            ("new A size=1 KB", ':1: "KB" follows a KEY=VALUE'),
+            ("new A size=32 C", ':1: "C" follows a KEY=VALUE'),
             ("new A B\ndrop B\nlink A B", ":3: no root reaches B"),
             ("new A B\nunlink A B", ":2: A does not refer to B"),
             ("new A slots=1\nnew B C in=A", ":2: A has no free slot"),
