@@ -11,7 +11,8 @@
 namespace cli {
 namespace {
 
-constexpr std::array<std::string_view, 4> kOmissions = {"nothing", "before-write", "after-write", "weak-read"};
+constexpr std::array<std::string_view, 5> kOmissions = {"nothing", "before-write", "after-write", "weak-read",
+                                                        "white-write"};
 
 constexpr gc::Option kSeeds{.name = "seeds", .min = 1, .max = 1e9, .standard = 1000, .help = ""};
 constexpr gc::Option kSeed{.name = "seed", .max = INT32_MAX, .standard = 1, .help = ""};

@@ -11,13 +11,14 @@ using Kind = Operation::Kind;
 constexpr size_t kLength = 600;
 
 /// How often each kind occurs, on average over the seeds.
-constexpr std::array<std::pair<Kind, uint32_t>, 24> kWeights = {{
-    {Kind::allocate, 120},   {Kind::allocate_into, 120}, {Kind::litter, 12},       {Kind::store, 120},
-    {Kind::erase, 20},       {Kind::load, 100},          {Kind::take, 60},         {Kind::drop, 20},
-    {Kind::copy_slots, 20},  {Kind::refer, 25},          {Kind::get, 40},          {Kind::clear, 4},
-    {Kind::take_pending, 8}, {Kind::watch, 30},          {Kind::read_watched, 30}, {Kind::define_type, 6},
-    {Kind::instantiate, 12}, {Kind::restart, 4},         {Kind::step, 120},        {Kind::pause, 30},
-    {Kind::start_cycle, 15}, {Kind::collect_some, 15},   {Kind::collect_all, 1},   {Kind::verify, 10},
+constexpr std::array<std::pair<Kind, uint32_t>, 25> kWeights = {{
+    {Kind::allocate, 120},  {Kind::allocate_into, 120}, {Kind::litter, 12},       {Kind::store, 120},
+    {Kind::erase, 20},      {Kind::load, 100},          {Kind::take, 60},         {Kind::hide, 15},
+    {Kind::drop, 20},       {Kind::copy_slots, 20},     {Kind::refer, 25},        {Kind::get, 40},
+    {Kind::clear, 4},       {Kind::take_pending, 8},    {Kind::watch, 30},        {Kind::read_watched, 30},
+    {Kind::define_type, 6}, {Kind::instantiate, 12},    {Kind::restart, 4},       {Kind::step, 120},
+    {Kind::pause, 30},      {Kind::start_cycle, 15},    {Kind::collect_some, 15}, {Kind::collect_all, 1},
+    {Kind::verify, 10},
 }};
 
 }  // namespace
@@ -35,13 +36,30 @@ Program random_program(uint32_t seed) {
   uint32_t longest_step = 2 << pick(8);
 
   Program program;
-  while (program.size() < kLength) {
-    Operation operation{urn[pick(urn.size())]};
+  auto add = [&](Kind kind) -> Operation& {
+    Operation& operation = program.emplace_back(Operation{kind});
     operation.mutator = pick(kMutators);
     operation.a = pick(kRoots);
     operation.b = pick(kRoots);
-    operation.number = operation.kind == Kind::step ? 1 + pick(longest_step) : pick(1 << 16);
-    program.push_back(operation);
+    operation.number = kind == Kind::step ? 1 + pick(longest_step) : pick(1 << 16);
+    return operation;
+  };
+  // Marking has most to lose early in a cycle, among objects that a full collection has made old.
+  auto race_with_marking = [&] {
+    for (int i = 0; i < 12; i++) add(Kind::allocate);
+    add(Kind::collect_all);
+    add(Kind::start_cycle);
+    for (int i = 0; i < 6; i++) {
+      add(Kind::step).number = 1 + pick(12);
+      add(Kind::hide);
+    }
+    // Which cleans cards that the marking still needs.
+    if (pick(2) == 0) add(Kind::collect_some);
+    add(Kind::verify);
+  };
+  while (program.size() < kLength) {
+    if (pick(kLength) == 0) race_with_marking();
+    add(urn[pick(urn.size())]);
   }
   program.push_back({Kind::settle});
   program.push_back({Kind::collect_all});

@@ -18,6 +18,7 @@ struct Operation {
     erase,          ///< A slot of a = null.
     load,           ///< a = a slot of b.
     take,           ///< a = a slot of b, and that slot = null.
+    hide,           ///< Moves a reference between two objects, if it can from ahead of marking to behind it.
     drop,           ///< a = null.
     copy_slots,     ///< Copies a run of elements from array b to array a.
     refer,          ///< a = a new reference object for b, of the strength `number`.

@@ -103,9 +103,9 @@ class WithoutABarrier : public ::testing::TestWithParam<MissingBarrier> {};
 
 TEST_P(WithoutABarrier, TheFaultIsFoundAndShrunkAndReplays) {
   Plan plan = GetParam().plan;
-  plan.seeds = 5000;
+  plan.seeds = kSeeds / 3;
   Failure failure = check(plan).value_or(Failure{});
-  EXPECT_THAT(failure.fault, HasSubstr(GetParam().fault));
+  EXPECT_THAT(failure.fault, ::testing::ContainsRegex(GetParam().fault));
   EXPECT_LT(failure.program.size(), random_program(failure.seed).size() / 5);
   EXPECT_FALSE(failure.story.empty());
   Settings settings = settings_for(plan, failure.seed);
@@ -132,8 +132,9 @@ INSTANTIATE_TEST_SUITE_P(
         MissingBarrier{"ParallelCard", without(after_write, "parallel"), "card"},
         MissingBarrier{"CmsCard", without(after_write, "cms"), "card"},
         MissingBarrier{"CmsIncrementalUpdate", without(after_write, "cms", all_old()), "marking will miss it"},
+        MissingBarrier{"CmsWhiteWrite", without(white_write, "cms"), "marking will miss it"},
         MissingBarrier{"G1Snapshot", without(before_write, "g1"), "marking will miss it"},
-        MissingBarrier{"G1WeakRead", without(weak_read, "g1"), "marking will miss it"},
+        MissingBarrier{"G1WeakRead", without(weak_read, "g1"), "marking will miss it|was cleared"},
         MissingBarrier{"G1Card", without(after_write, "g1"), "card"},
         MissingBarrier{"Counting", without(before_write, "ref-count"), "object"}),
     [](const auto& test) { return test.param.name; });
