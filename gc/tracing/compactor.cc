@@ -23,6 +23,14 @@ struct Compactor::Forwarding {
   void adjust(Ref& slot) const {
     if (slot >= first_moved) slot = (*this)(slot);
   }
+
+  /// For the slots of objects that move. Their targets mostly move too, but which of them are null cannot be predicted.
+  void adjust_without_branch(Ref& slot) const {
+    auto object = static_cast<uint32_t>(slot);
+    auto moved = static_cast<uint32_t>((*this)(std::max(slot, first_moved)));
+    uint32_t moves = slot >= first_moved ? UINT32_MAX : 0;
+    slot = static_cast<Ref>((moved & moves) | (object & ~moves));
+  }
 };
 
 /// The part of a source that a worker takes at a time.
@@ -291,13 +299,20 @@ void Compactor::move_objects(Range source, const Forwarding& shared, ObjectStart
   while (next != source.end) {
     Address run = next;
     Address run_end = forwarding.marks.next_unmarked({run, std::min(source.end, run + kMaxRunBytes)});
-    while (next < run_end) {
-      Ref object = ref_at(next);
-      const Type& type = types.of(header_of(object));
-      size_t bytes = type.size_of(object);
-      for_each_slot(object, type, [&](Ref& slot) { forwarding.adjust(slot); });
-      if (starts) starts.record(to + (next - run), bytes);
-      next += bytes;
+    auto adjust_run = [&](auto adjust) __attribute__((always_inline)) {
+      while (next < run_end) {
+        Ref object = ref_at(next);
+        const Type& type = types.of(header_of(object));
+        size_t bytes = type.size_of(object);
+        for_each_slot(object, type, adjust);
+        if (starts) starts.record(to + (next - run), bytes);
+        next += bytes;
+      }
+    };
+    if (to == run) {
+      adjust_run([&](Ref& slot) { forwarding.adjust(slot); });
+    } else {
+      adjust_run([&](Ref& slot) { forwarding.adjust_without_branch(slot); });
     }
     move(to, {run, next});
     to += next - run;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace gc {
 
@@ -29,12 +31,12 @@ class EdgeStack {
   }
 
   /// Calls `follow` for each edge, and for those that it pushes in turn, but for no more than `budget`. An edge first
-  /// waits in a short queue, so that what `prefetch` asked for is in the cache by the time that it is followed
-  /// (Garner et al., ISMM 2007).
+  /// waits while the batch before its own is followed, so that what `prefetch` asked for is in the cache by then
+  /// (after Garner et al., ISMM 2007).
   [[gnu::always_inline]] void drain(size_t budget, auto prefetch, auto follow) {
     while (budget > 0 && size() > 0) {
       if (size() > 1) {
-        budget -= follow_through_queue(budget, prefetch, follow);
+        budget -= follow_in_batches(budget, prefetch, follow);
         continue;
       }
       // A linked list has one edge at a time, which has nothing to overlap its wait with.
@@ -46,22 +48,22 @@ class EdgeStack {
   }
 
  private:
-  /// Goes on until the queue runs empty or the budget is spent. Returns how many edges it followed.
-  [[gnu::always_inline]] size_t follow_through_queue(size_t budget, auto& prefetch, auto& follow) {
-    constexpr size_t kQueueLength = 64;
-    std::array<Edge, kQueueLength> queue;
-    size_t head = 0;
-    size_t tail = 0;
+  /// Goes on until no edge waits, or the budget is spent. Returns how many edges it followed.
+  [[gnu::always_inline]] size_t follow_in_batches(size_t budget, auto& prefetch, auto& follow) {
+    constexpr size_t kBatchLength = 32;
+    std::array<Edge, 2 * kBatchLength> batches;
+    Edge* ready = batches.data();
+    Edge* waiting = ready + kBatchLength;
+    size_t followed = 0;
+    size_t ready_count = 0;
     do {
-      while (tail - head < kQueueLength && top_ != bottom_) {
-        Edge waiting = *--top_;
-        prefetch(waiting);
-        queue[tail++ % kQueueLength] = waiting;
-      }
-      follow(queue[head++ % kQueueLength]);
-    } while (head != tail && head != budget);
-    while (tail != head) *top_++ = queue[--tail % kQueueLength];
-    return head;
+      size_t waiting_count = std::min({size(), kBatchLength, budget - followed - ready_count});
+      for (size_t i = 0; i < waiting_count; i++) prefetch(waiting[i] = *--top_);
+      for (Edge edge : std::span(ready, ready_count)) follow(edge);
+      followed += std::exchange(ready_count, waiting_count);
+      std::swap(ready, waiting);
+    } while (ready_count != 0);
+    return followed;
   }
 
   Edge* bottom_;

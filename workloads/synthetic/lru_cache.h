@@ -76,6 +76,9 @@ class LruCache {
     for (; memory_.link(holder, index) != oldest; index = kNextInBucket) holder = memory_.link(holder, index);
     memory_.set_link(holder, index, memory_.link(oldest, kNextInBucket));
     retire_payload(memory_, memory_.link(oldest, kPayload), checksum_);
+    // Else one dead entry that a conservative collector takes for alive would hold every entry evicted after it.
+    memory_.set_link(oldest, kNewer, Memory::kNull);
+    memory_.set_link(oldest, kNextInBucket, Memory::kNull);
     memory_.free(oldest);
     size_--;
   }
