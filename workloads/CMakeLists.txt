@@ -3,3 +3,5 @@ add_library(gclab_workloads STATIC java_program.cc process.cc workload.cc synthe
 find_library(LIBGC NAMES libgc.a gc REQUIRED)
 target_link_libraries(gclab_workloads PUBLIC gclab_gc PRIVATE Boost::headers ${LIBGC})
 install(DIRECTORY descriptions java DESTINATION share/gclab/workloads)
+# The compiler would turn malloc and a clearing into calloc, which has no fast path in jemalloc: unfair to that peer.
+set_source_files_properties(synthetic/programs.cc PROPERTIES COMPILE_OPTIONS -fno-builtin-malloc)

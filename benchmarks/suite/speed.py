@@ -6,11 +6,11 @@ import programs
 from bench import Bench, Run, peak_memory, ratio, typical, wall
 from table import Table, number
 
-# Each synthetic workload's heap in MB, about three times its live set, and its parameters at ten times the size.
+# Each synthetic workload's heap in MB, in which all three fit with room to spare, and its large parameters.
 SYNTHETIC = {
     "binary-trees": (48, ["lasting_depth=21", "max_depth=19", "nodes=500000000"]),
     "lru-cache": (64, ["entries=1000000", "keys=4000000", "requests=40000000"]),
-    "fragmenter": (96, ["batch_size=80m"]),
+    "fragmenter": (192, ["batch_size=80m"]),
     "mutator": (48, ["allocations=100000000", "live_size=160m"]),
 }
 SHORT_LIVED = {

@@ -27,4 +27,5 @@ class Table:
         return text if is_met else f"**{text}**"
 
     def times(self, ratio: float, at_least: float = 0) -> str:
-        return self.judged(f"{ratio:.1f}x" if ratio >= 1.1 else f"{ratio:.2f}x", ratio >= at_least)
+        """Rounded down, so that no miss looks like its target."""
+        return self.judged(f"{math.floor(ratio * 10) / 10:.1f}x", ratio >= at_least)

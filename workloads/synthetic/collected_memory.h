@@ -34,12 +34,12 @@ class CollectedMemory {
       : mutator_(host.heap()), roots_(host.roots_of(thread)), types_(host.types()) {}
 
   template <uint32_t kLinks>
-  Pointer new_record() {
+  [[gnu::always_inline]] Pointer new_record() {
     static_assert(kLinks >= 1 && kLinks <= SyntheticHost::kMaxLinks);
     constexpr size_t kBytes = SyntheticHost::record_bytes(kLinks);
     poll();
     Pointer record = mutator_.try_allocate(types_.records[kLinks], kBytes);
-    return record != kNull ? record : or_throw(mutator_.allocate(types_.records[kLinks], kBytes));
+    return record != kNull ? record : new_record_slowly(types_.records[kLinks], kBytes);
   }
   Pointer new_table(uint32_t length) { return new_array(types_.table, length, SyntheticHost::kLinkShift); }
   Pointer new_words(uint32_t length) { return new_array(types_.words, length, SyntheticHost::kWordShift); }
@@ -55,10 +55,17 @@ class CollectedMemory {
   static uint32_t length(Pointer array) { return gc::length_of(array); }
 
  private:
-  Pointer new_array(gc::TypeId type, uint32_t length, unsigned shift) {
+  [[gnu::always_inline]] Pointer new_array(gc::TypeId type, uint32_t length, unsigned shift) {
     poll();
     Pointer array = mutator_.try_allocate_array(type, length, shift);
-    return array != kNull ? array : or_throw(mutator_.allocate_array(type, length, shift));
+    return array != kNull ? array : new_array_slowly(type, length, shift);
+  }
+
+  [[gnu::noinline]] Pointer new_record_slowly(gc::TypeId type, size_t bytes) {
+    return or_throw(mutator_.allocate(type, bytes));
+  }
+  [[gnu::noinline]] Pointer new_array_slowly(gc::TypeId type, uint32_t length, unsigned shift) {
+    return or_throw(mutator_.allocate_array(type, length, shift));
   }
 
   static Pointer or_throw(Pointer object) {

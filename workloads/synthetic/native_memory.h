@@ -57,7 +57,7 @@ class NativeMemory {
 /// Explicit memory management.
 struct Malloc {
   static void* allocate(size_t bytes, bool /*has_links*/) {
-    // All but the first word, which is set next: the compiler would turn a whole clearing into calloc, which is slower.
+    // All but the first word, which is set next.
     auto* words = static_cast<uint64_t*>(std::malloc(bytes));
     if (words != nullptr) std::fill_n(words + 1, bytes / sizeof(uint64_t) - 1, 0);
     return words;
