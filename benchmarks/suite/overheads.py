@@ -21,7 +21,7 @@ def recording(bench: Bench) -> None:
         "`-XX:GCHeapMap`": [f"-XX:GCHeapMap={bench.scratch / 'map.json'}"],
     }
     quiet = program.with_flags("-XX:-UsePerfData")
-    variants = [quiet.with_flags(*flags) for flags in ([], *outputs.values())]
+    variants = [quiet, *(quiet.with_flags(*flags) for flags in outputs.values())]
     plain, *recorded = bench.race(*(bench.ours("generational", each, logged=False) for each in variants), rounds=9)
     table = Table(f"Output switched on, in a run of {typical(plain, wall):.0f} ms", "Output", "Added time")
     for label, runs in zip(outputs, recorded):

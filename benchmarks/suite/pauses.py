@@ -29,7 +29,8 @@ def total_and_longest(bench: Bench) -> None:
         table = Table(f"Pauses of `{config}` in {heap} MB", "Shape", "Total ms", "Longest ms", *columns)
         ratios = defaultdict(list)
         for program in (shape.in_heap(heap) for shape in shapes(bench)):
-            ours, *peers = bench.race(bench.ours(config, program), *(bench.theirs(r, config, program) for r in releases))
+            twins = [bench.theirs(release, config, program) for release in releases]
+            ours, *peers = bench.race(bench.ours(config, program), *twins)
             cells = [number(typical(ours, total_pause)), number(typical(ours, longest_pause))]
             for release, theirs in zip(releases, peers):
                 ratios[release].append(ratio(theirs, ours, total_pause))
@@ -80,7 +81,8 @@ def live_mb(bench: Bench, program: Program, heap: int) -> int:
     """The most that any collection of the whole heap leaves."""
     statistics = bench.scratch / "statistics.json"
     bench.run(bench.ours("mark-compact", program.in_heap(heap).with_flags(f"-XX:GCStats={statistics}")))
-    return math.ceil(max(pause["used_after"] for pause in json.loads(statistics.read_text())["pauses"]) / 2**20)
+    live: int = max(pause["used_after"] for pause in json.loads(statistics.read_text())["pauses"])
+    return math.ceil(live / 2**20)
 
 
 def goals(bench: Bench) -> None:
@@ -123,18 +125,18 @@ def extremes(bench: Bench) -> None:
 
 
 def growth(bench: Bench) -> None:
-    """The median young pause at a usual size and at ten times that, with the same survivors: under 10x for roots."""
-    # A case's label, usual size, heap for a size, and the growth that its job allows.
+    """The median young pause at a usual size and at ten times that, with the same survivors."""
+    # A case's label, usual size and heap in MB, and the growth that its job allows.
     cases = {
-        "old": ("100 MB of old objects", 100, lambda size: 2 * size + 32, 2),
-        "threads": ("200 threads", 200, lambda size: 64, 12),
-        "classes": ("3,000 classes and loaders", 3000, lambda size: 256, 12),
+        "old": ("100 MB of old objects", 100, 232, 2),
+        "threads": ("200 threads", 200, 64, 12),
+        "classes": ("3,000 classes and loaders", 3000, 64, 12),
     }
     configs = bench.chosen(list(PEERS))
     table = Table("A young pause in milliseconds, at the usual size and at ten times that", "Usual size", *configs)
     for case in bench.chosen(list(cases)):
-        label, size, heap_for, allowed = cases[case]
-        sized = [programs.extreme(case, n).in_heap(heap_for(n)).with_flags("-Xmn16m") for n in (size, 10 * size)]
+        label, size, heap, allowed = cases[case]
+        sized = [programs.extreme(case, n * size).in_heap(n * heap).with_flags("-Xmn16m") for n in (1, 10)]
         cells = []
         for config in configs:
             usual, tenfold = bench.race(*(bench.ours(config, program) for program in sized), same_output=False)

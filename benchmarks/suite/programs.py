@@ -4,6 +4,7 @@ import json
 import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SHAPES = ["trees", "cache", "index", "graph", "queue", "buffers"]
@@ -50,9 +51,9 @@ def extreme(case: str, size: int) -> Program:
     return replace(own("Extremes"), name=case, arguments=(f"case={case}", f"size={size}"), release=8)
 
 
-def description(name: str) -> dict:
+def description(name: str) -> dict[str, Any]:
     """A workload's description, with what it inherits."""
-    own_part = json.loads((ROOT / f"workloads/descriptions/{name}.json").read_text())
+    own_part: dict[str, Any] = json.loads((ROOT / f"workloads/descriptions/{name}.json").read_text())
     base = description(own_part["base"]) if "base" in own_part else {}
     return base | own_part | {"parameters": base.get("parameters", {}) | own_part.get("parameters", {})}
 

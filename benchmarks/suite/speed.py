@@ -39,7 +39,7 @@ def against_boehm(bench: Bench) -> None:
 
 def against_jemalloc(bench: Bench) -> None:
     """generational on short-lived objects: 2x faster than jemalloc with explicit freeing."""
-    table = Table("Wall time of `generational` in 32 MB against jemalloc", "Objects", "jemalloc ms", "gclab ms", "Ratio")
+    table = Table("Wall time of `generational` against jemalloc", "Objects", "jemalloc ms", "gclab ms", "Ratio")
     for label, (workload, parameters, work, amount) in SHORT_LIVED.items():
         command = run_command(bench, workload, [*parameters, f"{work}={amount * (10 if bench.large else 1)}"])
         freeing, ours = bench.race([*command, "--malloc"], [*command, "--config=generational", "--heap=32m"])
