@@ -10,6 +10,7 @@ add_library(gclab_classfile STATIC
   null_message.cc
   stack_effect.cc
   subroutines.cc
+  symbol.cc
   verify/method_code.cc
   verify/stack_maps.cc
   verify/type_state.cc

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace vm {
 namespace {
+
+using namespace std::string_view_literals;
 
 constexpr uint32_t kMagic = 0xcafebabe;
 
@@ -101,7 +104,7 @@ void skip_annotation_elements(ByteReader& in) {
 
 void ByteReader::throw_truncated(const char* message) { malformed(message); }
 
-ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) : bytes_(bytes) {
+ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) {
   ByteReader in(bytes);
   const uint8_t* header = in.take(8).data();
   if (read_u32(header) != kMagic) {
@@ -110,7 +113,9 @@ ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) : bytes_(bytes
   minor_version = read_u16(header + 4);
   major_version = read_u16(header + 6);
   check_version(major_version, minor_version, expected_name);
-  index_constants(in, expected_name);
+  std::vector<std::string_view> texts = read_constants(in, expected_name);
+  bytes_.assign(in.rest().begin(), in.rest().end());
+  in = ByteReader(bytes_);
   access = class_access(in.u16() & (kClassAccess | kModule));
   this_class = in.u16();
   super_class = in.u16();
@@ -119,26 +124,60 @@ ClassFile::ClassFile(Bytes bytes, std::string_view expected_name) : bytes_(bytes
   methods = read_members(in, kMethodAccess);
   attributes = skip_attributes(in);
   if (!in.rest().empty()) malformed(fmt::format("Extra bytes at the end of class file {}", expected_name));
-  normalize_access();
-  index_bootstrap_methods();
+  intern_texts(texts);
+  try {
+    normalize_access(std::ranges::count(texts, "Synthetic"sv) != 0);
+    index_bootstrap_methods();
+  } catch (...) {
+    release_texts();
+    throw;
+  }
 }
 
-void ClassFile::index_constants(ByteReader& in, std::string_view expected_name) {
-  constants_.resize(in.u16());
-  if (constants_.empty()) malformed(fmt::format("Illegal constant pool size 0 in class file {}", expected_name));
-  for (size_t index = 1; index < constants_.size(); ++index) {
+ClassFile::~ClassFile() { release_texts(); }
+
+std::vector<std::string_view> ClassFile::read_constants(ByteReader& in, std::string_view expected_name) {
+  tags_.resize(in.u16());
+  if (tags_.empty()) malformed(fmt::format("Illegal constant pool size 0 in class file {}", expected_name));
+  constants_.resize(tags_.size());
+  std::vector<std::string_view> texts;
+  texts.reserve(tags_.size());
+  for (size_t index = 1; index < tags_.size(); ++index) {
     uint8_t kind = in.u8();
     if (kConstantSizes[kind] == 0)
       malformed(fmt::format("Unknown constant tag {} in class file {}", kind, expected_name));
-    const uint8_t* contents = in.take(kConstantSizes[kind]).data();
-    constants_[index] = static_cast<uint32_t>(contents - bytes_.data());
+    tags_[index] = Tag{kind};
+    Bytes contents = in.take(kConstantSizes[kind]);
     if (Tag{kind} == Tag::utf8) {
-      in.take(read_u16(contents));
-      mentions_synthetic_ |= utf8(index) == "Synthetic";
-    } else if ((Tag{kind} == Tag::long64 || Tag{kind} == Tag::double64) && ++index == constants_.size()) {
+      Bytes text = in.take(read_u16(contents.data()));
+      texts.emplace_back(reinterpret_cast<const char*>(text.data()), text.size());
+      continue;
+    }
+    auto* place = reinterpret_cast<uint8_t*>(&constants_[index]);
+    if (contents.size() > sizeof(Constant) && ++index == tags_.size()) {
       malformed(fmt::format("Invalid constant pool entry {} in class file {}", index - 1, expected_name));
     }
+    std::ranges::copy(contents, place);
   }
+  return texts;
+}
+
+void ClassFile::intern_texts(std::span<const std::string_view> texts) {
+  std::vector<Symbol> symbols(texts.size());
+  Symbol::intern(texts, symbols);
+  auto next = symbols.begin();
+  for (size_t index = 0; index < tags_.size(); ++index) {
+    if (tags_[index] == Tag::utf8) constants_[index] = std::bit_cast<Constant>(*next++);
+  }
+}
+
+void ClassFile::release_texts() {
+  std::vector<Symbol> symbols;
+  symbols.reserve(tags_.size());
+  for (size_t index = 0; index < tags_.size(); ++index) {
+    if (tags_[index] == Tag::utf8) symbols.push_back(symbol(index));
+  }
+  Symbol::release(symbols);
 }
 
 std::vector<MemberInfo> ClassFile::read_members(ByteReader& in, uint16_t known_access) const {
@@ -154,13 +193,13 @@ uint16_t ClassFile::class_access(uint16_t flags) const {
   return flags & (kClassAccess | kMemberAccess | (major_version >= kJava9 ? kModule : 0));
 }
 
-void ClassFile::normalize_access() {
+void ClassFile::normalize_access(bool mentions_synthetic) {
   for (MemberInfo& method : methods) {
     if (tag(method.name_index) != Tag::utf8 || utf8(method.name_index) != "<clinit>") continue;
     method.access =
         major_version < kJava7 ? kStatic : method.access & (major_version < kJava17 ? kStatic | kStrict : kStatic);
   }
-  if (!mentions_synthetic_) return;
+  if (!mentions_synthetic) return;
   // Before there was a flag for it, an attribute marked what the compiler had made up.
   if (attribute(attributes, "Synthetic")) access |= kSynthetic;
   for (std::vector<MemberInfo>* members : {&fields, &methods}) {
@@ -184,7 +223,7 @@ void ClassFile::index_bootstrap_methods() {
 
 uint64_t ClassFile::number(uint16_t index) const {
   uint64_t first = read_u32(constant(index));
-  return tag(index) == Tag::long64 || tag(index) == Tag::double64 ? first << 32 | read_u32(constant(index) + 4) : first;
+  return tag(index) == Tag::long64 || tag(index) == Tag::double64 ? first << 32 | read_u32(constant(index + 1)) : first;
 }
 
 NameAndType ClassFile::name_and_type(uint16_t index) const {
@@ -197,7 +236,7 @@ MemberRef ClassFile::member_ref(uint16_t index) const {
 }
 
 BootstrapMethod ClassFile::bootstrap_method(uint16_t index) const {
-  ByteReader in(bytes_.subspan(bootstrap_methods_[index]));
+  ByteReader in(bytes().subspan(bootstrap_methods_[index]));
   return {in.u16(), read_index_list(in)};
 }
 
@@ -244,6 +283,14 @@ bool ClassFile::has_annotation(Attributes table, std::string_view descriptor) co
     return false;  // Damaged annotations are no fault of the class (JVMS 4.8): only reflection reports them.
   }
   return false;
+}
+
+Bytes ClassFile::bytecode(const MemberInfo& method) const {
+  std::optional<Bytes> code = attribute(method.attributes, "Code");
+  if (!code) return {};
+  ByteReader in(*code);
+  in.u32();  // max_stack and max_locals
+  return in.take(in.u32());
 }
 
 MethodBody ClassFile::body(const MemberInfo& method) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -7,6 +9,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "vm/classfile/symbol.h"
 
 namespace vm {
 
@@ -106,7 +110,7 @@ class ByteReader {
   const char* truncated_;
 };
 
-/// The position in a class file of an attribute table: a count, then the attributes.
+/// The position in ClassFile::bytes() of an attribute table: a count, then the attributes.
 enum class Attributes : uint32_t {};
 
 struct NameAndType {
@@ -163,26 +167,25 @@ struct BootstrapMethod {
   std::vector<uint16_t> arguments;
 };
 
-/// An index into the bytes of a class file. Constants and attributes are decoded when they are asked for, since most
+/// A class file's constants, and the bytes that follow them. Attributes are decoded when they are asked for, since most
 /// never are. Text is in modified UTF-8. The accessors trust their indexes: see check_format().
 class ClassFile {
  public:
-  /// Finds the constants and members in `bytes`, which must outlive this. Throws ClassFileFault.
-  /// `expected_name` is the class that the bytes are meant to define, for the messages.
+  /// Throws ClassFileFault. `expected_name` is the class that the bytes are meant to define, for the messages.
   explicit ClassFile(Bytes bytes, std::string_view expected_name = "<Unknown>");
+  ~ClassFile();
+  ClassFile(ClassFile&&) = default;
 
+  /// All that follows the constant pool.
   Bytes bytes() const { return bytes_; }
 
-  uint16_t constant_count() const { return static_cast<uint16_t>(constants_.size()); }
+  uint16_t constant_count() const { return static_cast<uint16_t>(tags_.size()); }
   /// `unused` for index 0, the second half of a long or double, and an index out of range.
-  Tag tag(uint32_t index) const {
-    return index < constants_.size() && constants_[index] != 0 ? Tag{bytes_[constants_[index] - 1]} : Tag::unused;
-  }
-  /// The bytes that follow a constant's tag.
-  const uint8_t* constant(uint16_t index) const { return bytes_.data() + constants_[index]; }
-  std::string_view utf8(uint16_t index) const {
-    return {reinterpret_cast<const char*>(constant(index) + 2), read_u16(constant(index))};
-  }
+  Tag tag(uint32_t index) const { return index < tags_.size() ? tags_[index] : Tag::unused; }
+  /// The bytes that follow the tag of a constant that is no text.
+  const uint8_t* constant(uint16_t index) const { return constants_[index].data(); }
+  Symbol symbol(uint16_t index) const { return std::bit_cast<Symbol>(constants_[index]); }
+  std::string_view utf8(uint16_t index) const { return symbol(index); }
   /// The text of a class, string or method-type constant.
   std::string_view text(uint16_t index) const { return utf8(read_u16(constant(index))); }
   /// The bits of an integer, float, long or double constant, zero-extended.
@@ -196,7 +199,7 @@ class ClassFile {
   template <class Use>
   void for_each_attribute(Attributes table, Use use) const {
     if (table == Attributes{}) return;
-    ByteReader in(bytes_.subspan(static_cast<uint32_t>(table)));
+    ByteReader in(bytes().subspan(static_cast<uint32_t>(table)));
     for (int count = in.u16(); count > 0; --count) {
       uint16_t name = in.u16();
       use(tag(name) == Tag::utf8 ? utf8(name) : std::string_view(), in.take(in.u32()));
@@ -212,7 +215,8 @@ class ClassFile {
   std::vector<uint16_t> index_list(Attributes table, std::string_view name) const;
   /// Whether a run-time visible annotation has this descriptor.
   bool has_annotation(Attributes table, std::string_view descriptor) const;
-  /// Empty for a native or abstract method.
+  /// These two are empty for a native or abstract method.
+  Bytes bytecode(const MemberInfo& method) const;
   MethodBody body(const MemberInfo& method) const;
   /// Calls `use` with each LocalVariable in the tables of a method.
   template <class Use>
@@ -239,15 +243,21 @@ class ClassFile {
   Attributes attributes{};
 
  private:
-  void index_constants(ByteReader& in, std::string_view expected_name);
+  /// A symbol, or what the file has after the tag. A long or double fills two.
+  using Constant = std::array<uint8_t, 4>;
+
+  /// Returns the texts, which are not yet symbols.
+  std::vector<std::string_view> read_constants(ByteReader& in, std::string_view expected_name);
+  void intern_texts(std::span<const std::string_view> texts);
+  void release_texts();
   std::vector<MemberInfo> read_members(ByteReader& in, uint16_t known_access) const;
-  void normalize_access();
+  void normalize_access(bool mentions_synthetic);
   void index_bootstrap_methods();
 
-  Bytes bytes_;
-  std::vector<uint32_t> constants_;
+  std::vector<uint8_t> bytes_;
+  std::vector<Tag> tags_;
+  std::vector<Constant> constants_;
   std::vector<uint32_t> bootstrap_methods_;
-  bool mentions_synthetic_ = false;
 };
 
 /// The format checks of JVMS 4.8, with HotSpot's errors. After them, every accessor of ClassFile is safe on the indexes

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 #include <cstring>
 
 #include "vm/interpreter/listing.h"
@@ -6,6 +7,9 @@
 
 namespace vm {
 namespace {
+
+/// What a site's offset can reach.
+constexpr size_t kMaxBytes = 1 << 30;
 
 size_t size_of(const Node& node) {
   if (node.opcode.op == Op::label) return 0;
@@ -24,22 +28,23 @@ class Assembler {
 
   Code* run() {
     size_t instruction_bytes = lay_out();
-    std::vector<ExceptionHandler> handlers = listing_.handlers;
-    for (ExceptionHandler& handler : handlers) handler.handler = offsets_[handler.handler];
+    std::vector<ExceptionHandler> handlers = place_handlers();
     size_t bytes = sizeof(Code) + instruction_bytes + bytes_of(listing_.scopes) + bytes_of(sites_) +
                    bytes_of(landmarks_) + bytes_of(handlers) + bytes_of(listing_.maps) + argument_bytes_;
+    if (bytes > kMaxBytes) throw std::bad_alloc();
     Code* code = new (operator new(bytes)) Code;
-    free_ = reinterpret_cast<char*>(code->entry()->plus(instruction_bytes));
-    code->scopes = append(std::span(listing_.scopes)).data();
-    code->sites = append(std::span(sites_));
-    code->landmarks = append(std::span(landmarks_));
-    code->handlers = append(std::span(handlers));
-    code->maps = append(std::span(listing_.maps)).data();
+    entry_ = code->entry();
+    end_ = instruction_bytes;
+    code->scopes_at = append(std::span(listing_.scopes));
+    code->sites_at = append(std::span(sites_));
+    code->landmarks_at = append(std::span(landmarks_));
+    code->handlers_at = append(std::span(handlers));
+    code->maps_at = append(std::span(listing_.maps));
     code->optimized = listing_.optimized;
     code->exception_register = listing_.exception_register;
     code->registers = listing_.registers;
     code->frame_bytes = listing_.registers * sizeof(Slot);
-    encode_all(code->entry());
+    encode_all();
     return code;
   }
 
@@ -49,12 +54,12 @@ class Assembler {
     return items.size() * sizeof(T);
   }
 
+  /// Returns their offset.
   template <class T>
-  std::span<const T> append(std::span<T> items) {
-    auto* copy = reinterpret_cast<std::remove_const_t<T>*>(free_);
+  uint32_t append(std::span<T> items) {
+    auto* copy = reinterpret_cast<std::remove_const_t<T>*>(entry_->plus(end_));
     std::ranges::uninitialized_copy(items, std::span(copy, items.size()));
-    free_ += items.size_bytes();
-    return {copy, items.size()};
+    return std::exchange(end_, end_ + items.size_bytes());
   }
 
   std::span<const uint16_t> counted_arguments(const Node& call) const {
@@ -64,9 +69,10 @@ class Assembler {
   size_t lay_out() {
     uint32_t offset = 0;
     sites_.reserve(listing_.sites.size());
+    positions_.reserve(listing_.sites.size());
     for (const Node& node : listing_.nodes) {
       if (node.opcode.op == Op::label) offsets_[node.target] = offset;
-      if (node.site != Node::kNone) sites_.emplace_back(listing_.sites[node.site]).offset = offset;
+      if (node.site != Node::kNone) place_site(node, offset);
       if (node.landmark != Node::kNone) landmarks_.push_back({node.landmark, offset});
       if (node.opcode.is_call() && node.opcode.form == Form::many_arguments) {
         argument_bytes_ += counted_arguments(node).size_bytes();
@@ -76,15 +82,38 @@ class Assembler {
     return offset;
   }
 
+  void place_site(const Node& node, uint32_t offset) {
+    Site& site = sites_.emplace_back(listing_.sites[node.site].site);
+    site.offset = offset;
+    site.is_call = node.opcode.is_call() ? 1 : 0;
+    positions_.push_back(listing_.sites[node.site].position);
+  }
+
+  /// A handler gets an entry for each run of sites that it covers, since cold code lies out of line.
+  std::vector<ExceptionHandler> place_handlers() const {
+    std::vector<ExceptionHandler> placed;
+    for (const ExceptionHandler& handler : listing_.handlers) {
+      bool was_covered = false;
+      for (size_t index = 0; index < sites_.size(); ++index) {
+        bool is_covered = positions_[index] >= handler.start && positions_[index] < handler.end;
+        uint32_t offset = sites_[index].offset;
+        if (is_covered && !was_covered) placed.push_back({offset, 0, offsets_[handler.handler], handler.catch_type});
+        if (is_covered) placed.back().end = offset + 1;
+        was_covered = is_covered;
+      }
+    }
+    return placed;
+  }
+
   /// Each instruction stays whole even where the one before executes it too, so it can still be jumped to.
-  void encode_all(Instruction* entry) {
+  void encode_all() {
     Instruction* previous = nullptr;
     Opcode previous_opcode{};
     uint32_t offset = 0;
     for (const Node& node : listing_.nodes) {
       if (node.opcode.op == Op::label) continue;
       Opcode opcode = current_opcode(node);
-      Instruction* instruction = entry->plus(offset);
+      Instruction* instruction = entry_->plus(offset);
       encode(node, instruction, offset);
       instruction->handler.store(handler_of(opcode), std::memory_order_relaxed);
       if (previous != nullptr) previous->handler.store(handler_of(previous_opcode, opcode), std::memory_order_relaxed);
@@ -118,7 +147,7 @@ class Assembler {
     Code* code = is_exact ? call.method->code.load(std::memory_order_acquire) : nullptr;
     call.code.store(code != nullptr ? code : &Code::unlinked, std::memory_order_relaxed);
     if (node.opcode.form == Form::many_arguments) {
-      call.argument_list = append(counted_arguments(node)).data();
+      call.argument_list = reinterpret_cast<const uint16_t*>(entry_->plus(append(counted_arguments(node))));
     } else {
       call.arguments = {};
       std::ranges::copy(counted_arguments(node).subspan(1), call.arguments.begin());
@@ -128,9 +157,11 @@ class Assembler {
   const Listing& listing_;
   std::vector<uint32_t> offsets_;  ///< Of each label.
   std::vector<Site> sites_;
+  std::vector<uint32_t> positions_;  ///< Of each site.
   std::vector<Landmark> landmarks_;
   size_t argument_bytes_ = 0;
-  char* free_ = nullptr;
+  Instruction* entry_ = nullptr;
+  uint32_t end_ = 0;  ///< Of what has been written, from the entry.
 };
 
 }  // namespace

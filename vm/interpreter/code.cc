@@ -12,13 +12,12 @@ void Code::destroy(Code* code) {
 }
 
 const Site& Code::site_of(const Instruction* instruction) const {
-  auto offset = reinterpret_cast<const char*>(instruction) - reinterpret_cast<const char*>(entry());
-  return *std::ranges::lower_bound(sites, offset, {}, &Site::offset);
+  return *std::ranges::lower_bound(sites(), offset_of(instruction), {}, [](const Site& site) { return site.offset; });
 }
 
 Instruction* Code::find_landmark(uint32_t key) const {
-  auto found = std::ranges::lower_bound(landmarks, key, {}, &Landmark::key);
-  return found != landmarks.end() && found->key == key ? entry()->plus(found->offset) : nullptr;
+  auto found = std::ranges::lower_bound(landmarks(), key, {}, &Landmark::key);
+  return found != landmarks().end() && found->key == key ? entry()->plus(found->offset) : nullptr;
 }
 
 }  // namespace vm

@@ -3,7 +3,13 @@
 #include <cstring>
 #include <utility>
 
+#include "vm/interpreter/code.h"
+
 namespace vm {
+
+void DispatchTable::Buckets::destroy(Buckets* buckets) {
+  while (buckets != nullptr) operator delete(std::exchange(buckets, buckets->outgrown));
+}
 
 void DispatchTable::Buckets::put(gc::TypeId type, Code* code) {
   uint32_t index = type;
@@ -28,9 +34,15 @@ void DispatchTable::set(gc::TypeId type, Code* code) {
   buckets_.load()->put(type, code);
 }
 
-void DispatchTable::clear() {
-  Buckets* buckets = buckets_.exchange(nullptr);
-  while (buckets != nullptr) operator delete(std::exchange(buckets, buckets->outgrown));
+void DispatchTable::clear() { Buckets::destroy(buckets_.exchange(nullptr)); }
+
+void DispatchTable::forget_swept_code() {
+  Buckets& buckets = *buckets_;
+  Buckets::destroy(std::exchange(buckets.outgrown, nullptr));
+  for (uint32_t index = 0; index <= buckets.mask; ++index) {
+    std::atomic<Code*>& code = buckets.at(index).code;
+    if (code != nullptr && code.load()->is_swept) code = nullptr;
+  }
 }
 
 }  // namespace vm

@@ -17,7 +17,8 @@ class DispatchTable {
   DispatchTable(const DispatchTable&) = delete;
   DispatchTable& operator=(const DispatchTable&) = delete;
 
-  /// Null if the type has not been met.
+  bool empty() const { return buckets_.load(std::memory_order_relaxed) == nullptr; }
+  /// Null if the type has not been met, or its code has been swept.
   Code* find(gc::TypeId type) const {
     Buckets* buckets = buckets_.load(std::memory_order_acquire);
     if (buckets == nullptr) return nullptr;
@@ -33,8 +34,9 @@ class DispatchTable {
 
   /// One writer at a time.
   void set(gc::TypeId type, Code* code);
-  /// No reader may be running.
+  /// For these two, no reader may be running.
   void clear();
+  void forget_swept_code();
 
  private:
   struct Entry {
@@ -45,6 +47,7 @@ class DispatchTable {
   /// Followed in memory by its entries, of which at least half are empty.
   struct Buckets {
     Entry& at(uint32_t index) { return reinterpret_cast<Entry*>(this + 1)[index & mask]; }
+    static void destroy(Buckets* buckets);
     void put(gc::TypeId type, Code* code);
 
     uint32_t mask;

@@ -37,10 +37,9 @@ bool catches(Thread& thread, Class& holder, uint16_t catch_type) {
 }
 
 Instruction* find_handler(Thread& thread, const Code& code) {
-  if (code.handlers.empty()) return nullptr;
-  uint32_t position = code.site_of(thread.top_instruction).position;
-  for (const ExceptionHandler& handler : code.handlers) {
-    if (position >= handler.start && position < handler.end &&
+  uint32_t offset = code.offset_of(thread.top_instruction);
+  for (const ExceptionHandler& handler : code.handlers()) {
+    if (offset >= handler.start && offset < handler.end &&
         catches(thread, *code.method().holder, handler.catch_type)) {
       return code.entry()->plus(handler.handler);
     }

@@ -9,6 +9,16 @@ namespace vm {
 
 using Label = uint32_t;
 
+/// The position of the locking and unlocking that a synchronized method implies, which no handler covers.
+constexpr uint32_t kNoPosition = UINT32_MAX;
+
+/// A site that has no offset yet.
+struct ListedSite {
+  Site site;
+  /// Where it is in the outermost method, whose subroutines have been expanded.
+  uint32_t position;
+};
+
 /// An instruction that has no address yet.
 struct Node {
   static constexpr uint32_t kNone = UINT32_MAX;
@@ -38,12 +48,12 @@ struct Listing {
   }
 
   std::vector<Node> nodes;
-  std::vector<Site> sites;
-  std::vector<uint32_t> maps;
+  std::vector<ListedSite> sites;
+  std::vector<uint32_t> maps;  ///< The long ones.
   std::vector<Scope> scopes;
   std::vector<uint16_t> arguments;         ///< For each call, a count and then registers.
   std::vector<SwitchCase> cases;           ///< With labels as targets.
-  std::vector<ExceptionHandler> handlers;  ///< Likewise.
+  std::vector<ExceptionHandler> handlers;  ///< From positions to labels.
   Label labels = 0;
   uint32_t registers = 1;
   uint16_t exception_register = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vm/interpreter/binding.h"
+#include "vm/interpreter/sweeper.h"
 #include "vm/interpreter/tiers.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/references.h"
@@ -23,8 +24,8 @@ Resumption after(Opcode opcode, Instruction* ip) { return at(ip->plus(size_of(op
 Use use_at(const Instruction* ip, Slot* fp) {
   const Code& code = *Frame::of(fp).code;
   const Site& site = code.site_of(ip);
-  const Scope& scope = code.scopes[site.scope];
-  return {*scope.method, site.bci, decode(scope.bytecode, site.bci)};
+  Method& method = *code.scopes()[site.scope].method;
+  return {method, site.bci, decode(method.bytecode(), site.bci)};
 }
 
 Handle exception_of_check(Opcode opcode, Instruction* ip, Slot* fp) {
@@ -55,6 +56,7 @@ Handle allocate_multi_array(Instruction* ip, Slot* fp) {
 Code& find_target(Method& method, Handle receiver, const Slot* frame) {
   Thread& thread = Thread::current();
   thread.poll();
+  sweep_if_due();
   Code& code = code_for(receiver ? select_method(receiver.type(), method) : method);
   if (receiver) remember_selection(method, *receiver, code);
   if (frame + code.registers > thread.stack_end()) throw_stack_overflow();
@@ -157,7 +159,8 @@ Resumption optimize_hot_method(Opcode opcode, Instruction* ip, Slot* fp) {
   Code& optimized = optimize(baseline.method());
   if (opcode.op == Op::count_call) return after(opcode, ip);
   // Both translations keep the locals in the same registers, so the frame can change over in the middle of a loop.
-  Instruction* loop = optimized.find_landmark(Landmark::loop(baseline.site_of(ip).position));
+  auto header = std::ranges::find(baseline.landmarks(), baseline.offset_of(ip), &Landmark::offset);
+  Instruction* loop = optimized.find_landmark(header->key);
   if (loop == nullptr || !can_replace(baseline, ip, optimized, loop) ||
       fp + optimized.registers > Thread::current().stack_end()) {
     ip->c = UINT16_MAX;

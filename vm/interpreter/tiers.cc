@@ -3,6 +3,8 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "vm/interpreter/profile.h"
+#include "vm/interpreter/sweeper.h"
 #include "vm/interpreter/translator.h"
 
 namespace vm {
@@ -23,16 +25,35 @@ Code& install(Method& method, Code* replaced, Code* code) {
   return *replaced;
 }
 
+void wake(Code& code) {
+  uint32_t asleep = Code::kAsleep;
+  if (code.frame_bytes == asleep) code.frame_bytes.compare_exchange_strong(asleep, code.registers * sizeof(Slot));
+}
+
 }  // namespace
 
 Code& code_for(Method& method) {
-  Code* code = method.code.load(std::memory_order_acquire);
-  return code != nullptr ? *code : install(method, nullptr, translate(method, /*optimizing=*/false));
+  if (Code* code = method.code.load(std::memory_order_acquire)) {
+    wake(*code);
+    return *code;
+  }
+  Code& code = install(method, nullptr, translate(method, /*optimizing=*/method.profile != nullptr));
+  if (!method.has_run) {
+    method.bytecode_size.store(method.bytecode().size(), std::memory_order_relaxed);
+    method.has_run.store(true, std::memory_order_release);
+    count_new_code(code);
+  }
+  return code;
 }
 
 Code& optimize(Method& method) {
-  Code& code = code_for(method);
-  return code.optimized ? code : install(method, &code, translate(method, /*optimizing=*/true));
+  Code& baseline = code_for(method);
+  if (baseline.optimized) return baseline;
+  auto* profile = new Profile(baseline);
+  if (Profile* none = nullptr; !method.profile.compare_exchange_strong(none, profile)) delete profile;
+  Code& code = install(method, &baseline, translate(method, /*optimizing=*/true));
+  count_new_code(code);
+  return code;
 }
 
 void remember_selection(Method& resolved, Ref receiver, Code& code) {

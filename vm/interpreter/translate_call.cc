@@ -1,3 +1,4 @@
+#include "vm/interpreter/profile.h"
 #include "vm/interpreter/translator.h"
 #include "vm/jdk/builtins.h"
 #include "vm/loader/members.h"
@@ -10,11 +11,6 @@ constexpr size_t kInlineBytes = 50;
 constexpr size_t kForcedInlineBytes = 200;
 constexpr unsigned kInlineDepth = 6;
 constexpr size_t kInlineNodes = 2000;
-
-const Code* baseline_of(const Method& method) {
-  const Code* code = method.code.load(std::memory_order_acquire);
-  return code != nullptr && code->optimized ? code->earlier : code;
-}
 
 }  // namespace
 
@@ -60,16 +56,11 @@ void Translator::translate_construction() {
 
 /// In baseline code, this starts to profile an operand. Optimised code gets the class that it mostly had, if any.
 Class* Translator::profiled_class(size_t depth) {
-  uint32_t landmark = Landmark::profile(context_->position);
   if (!listing_.optimized) {
-    emit({.opcode = {Op::profile}, .b = register_of(depth), .landmark = landmark});
+    emit({.opcode = {Op::profile}, .b = register_of(depth), .landmark = Landmark::profile(context_->position)});
     return nullptr;
   }
-  const Code* baseline = baseline_of(context_->method);
-  const Instruction* profile = baseline != nullptr ? baseline->find_landmark(landmark) : nullptr;
-  if (profile == nullptr) return nullptr;
-  // The id may have passed to another class since, which makes a poor guess but no wrong one.
-  Class* type = class_by_type[profile->c];
+  Class* type = class_by_type[Profile::usual_type(context_->method, context_->position)];
   return type != nullptr && type->outlives(*method_.holder) ? type : nullptr;
 }
 
@@ -156,13 +147,12 @@ void Translator::check_receiver(size_t depth) {
 }
 
 bool Translator::may_inline(const Method& callee) const {
-  const Code* baseline = baseline_of(callee);
-  if (baseline == nullptr || callee.is(kSynchronized) || context_->depth >= kInlineDepth) return false;
+  if (!callee.has_run || callee.is(kSynchronized | kNative) || context_->depth >= kInlineDepth) return false;
   if (listing_.nodes.size() > kInlineNodes || listing_.registers > kInlineNodes) return false;
   for (const Context* outer = context_; outer != nullptr; outer = outer->caller) {
     if (&outer->method == &callee) return false;
   }
-  size_t bytes = baseline->scopes[0].bytecode.size();
+  size_t bytes = callee.bytecode_size;
   if (bytes > kForcedInlineBytes || (bytes > kInlineBytes && !callee.has(Mark::force_inline))) return false;
   return !callee.has(Mark::dont_inline) && find_intrinsic(callee) == nullptr;
 }
@@ -209,7 +199,7 @@ void Translator::translate_inlined(Context& context, std::span<const Value> argu
   context.scope = listing_.scopes.size();
   context.blocks.resize(context.outline.blocks.size());
   listing_.scopes.push_back(
-      {&context.method, context.outline.body.bytecode, caller.scope, caller.outline.bci_of(caller.position)});
+      {&context.method, caller.scope, caller.outline.bci_of(caller.position)});
   uint16_t first_register = home(stack_.size());
   begin_method(context, arguments, first_register);
   translate_blocks();

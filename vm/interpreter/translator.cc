@@ -25,10 +25,24 @@ void add_intrinsic(Listing& listing, const Method& method) {
   }
 }
 
-uint32_t add_map(Listing& listing, const RegisterSet& references) {
-  listing.maps.push_back(references.words().size());
-  listing.maps.insert(listing.maps.end(), references.words().begin(), references.words().end());
-  return listing.maps.size() - references.words().size() - 1;
+/// A long map is often that of the site before.
+Site site_with_map(Listing& listing, const RegisterSet& references) {
+  std::span words = references.words();
+  while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
+  Site site{};
+  if (words.size() <= 1) {
+    site.map = words.empty() ? 0 : words[0];
+    return site;
+  }
+  std::vector<uint32_t>& maps = listing.maps;
+  if (maps.size() <= words.size() || maps[maps.size() - words.size() - 1] != words.size() ||
+      !std::ranges::equal(std::span(maps).last(words.size()), words)) {
+    maps.push_back(words.size());
+    maps.insert(maps.end(), words.begin(), words.end());
+  }
+  site.has_long_map = 1;
+  site.map = maps.size() - words.size() - 1;
+  return site;
 }
 
 Code* translate_native(Method& method) {
@@ -38,8 +52,8 @@ Code* translate_native(Method& method) {
   Listing listing;
   listing.optimized = true;
   listing.registers = std::max<size_t>(types.size(), 1);
-  listing.scopes.push_back({&method, {}, 0, 0});
-  listing.sites.push_back({0, add_map(listing, references), kNoPosition, 0, 0});
+  listing.scopes.push_back({&method, 0, 0});
+  listing.sites.push_back({site_with_map(listing, references), kNoPosition});
   add_intrinsic(listing, method);
   if (HandlePrimitive primitive = handle_primitive(method); primitive != HandlePrimitive::none) {
     auto last = static_cast<uint16_t>(types.size() - 1);
@@ -73,11 +87,10 @@ Code* Translator::run() {
 
 void Translator::translate_pass() {
   listing_.clear();
-  listing_.scopes.push_back({&method_, outline_.body.bytecode, 0, 0});
+  listing_.scopes.push_back({&method_, 0, 0});
   cold_nodes_.clear();
   stack_.clear();
   local_references_ = {};
-  last_map_ = add_map(listing_, {});
 
   std::vector<Value> arguments;
   for (char type : argument_types(method_)) {
@@ -243,10 +256,10 @@ uint32_t Translator::add_site() {
   for (const Value& value : stack_) {
     if (value.type == 'L' && !value.is_constant()) references.set(value.reg, true);
   }
-  std::span last(&listing_.maps[last_map_] + 1, listing_.maps[last_map_]);
-  if (!std::ranges::equal(last, references.words())) last_map_ = add_map(listing_, references);
-  uint16_t bci = context_->position == kNoPosition ? 0 : context_->outline.bci_of(context_->position);
-  listing_.sites.push_back({0, last_map_, root_.position, bci, context_->scope});
+  Site site = site_with_map(listing_, references);
+  site.bci = context_->position == kNoPosition ? 0 : context_->outline.bci_of(context_->position);
+  site.scope = context_->scope;
+  listing_.sites.push_back({site, root_.position});
   return listing_.sites.size() - 1;
 }
 

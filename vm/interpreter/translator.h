@@ -171,7 +171,6 @@ class Translator {
   std::vector<Value> stack_;
   RegisterSet local_references_;
   uint16_t lock_register_ = 0;
-  uint32_t last_map_ = 0;
   bool reachable_ = true;
   bool needs_pass_ = true;
 };

@@ -30,7 +30,7 @@ Function find(const Method& method) {
   if (found == table<Function>().end()) return nullptr;
   for (const auto& [name, function] : found->second) {
     if (!name.starts_with(method.name)) continue;
-    std::string_view descriptor = std::string_view(name).substr(method.name.size());
+    std::string_view descriptor = std::string_view(name).substr(method.name.text().size());
     if (descriptor.empty() || descriptor == method.descriptor) return function;
   }
   return nullptr;

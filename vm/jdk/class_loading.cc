@@ -31,7 +31,7 @@ constinit JavaField<bool> kDefaultEnabled{kDirectives, "deflt"};
 Class& define(Loader& loader, const char* name, const jbyte* bytes, jsize length, DefinitionOptions options) {
   if (name != nullptr) options.expected_name = name;
   const auto* begin = reinterpret_cast<const uint8_t*>(bytes);
-  return define_class(loader, {begin, begin + std::max(length, 0)}, options);
+  return define_class(loader, Bytes(begin, std::max(length, 0)), options);
 }
 
 Handle mirror_or_null(const Class* type) { return type != nullptr ? type->mirror() : Handle(); }

@@ -181,7 +181,7 @@ Handle reflect_method(Method& method) {
   Handle parameter_annotations = member_attribute(method, "RuntimeVisibleParameterAnnotations");
   int32_t modifiers = method.access;
   auto slot = static_cast<int32_t>(&method - holder.methods().data());
-  if (method.name.starts_with('<')) {
+  if (method.name.text().starts_with('<')) {
     return kNewConstructor.construct(holder.mirror(), parameters, exceptions, modifiers, slot, signature, annotations,
                                      parameter_annotations);
   }

@@ -217,7 +217,7 @@ bool close_scope(Handle /*access*/, Handle /*scope*/, Handle /*error*/) {
     for (const Thread* thread : runtime().threads) {
       walk_stack(*thread, [&](Activation activation) {
         const Method& method = *activation.method;
-        in_use |= method.holder->name == "jdk/internal/misc/ScopedMemoryAccess" && method.name.ends_with("Internal");
+        in_use |= method.holder->name == "jdk/internal/misc/ScopedMemoryAccess" && method.name.text().ends_with("Internal");
         return !in_use;
       });
     }

@@ -80,7 +80,7 @@ std::string mangle(std::string_view name) {
 
 void* find_function(const Method& method) {
   std::string name = "Java_" + mangle(method.holder->name) + "_" + mangle(method.name);
-  std::string_view parameters = method.descriptor.substr(1, method.descriptor.find(')') - 1);
+  std::string_view parameters = method.descriptor.text().substr(1, method.descriptor.text().find(')') - 1);
   const std::array names = {name, name + "__" + mangle(parameters)};
   const Loader& loader = *method.holder->loader;
   if (loader.is_boot()) {

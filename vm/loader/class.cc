@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/interpreter/code.h"
+#include "vm/interpreter/profile.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jni/native_call.h"
 #include "vm/loader/constant_pool.h"
@@ -21,6 +21,7 @@ Method::Method() = default;
 
 Method::~Method() {
   Code::destroy(code);
+  delete profile;
   free_native_link(native);
 }
 
@@ -45,6 +46,8 @@ unsigned Method::argument_count() const {
 }
 
 std::string Method::signature() const { return source_signature(holder->name, name, descriptor); }
+
+Bytes Method::bytecode() const { return info != nullptr ? holder->file->bytecode(*info) : Bytes(); }
 
 int Method::line_number(uint32_t bci) const {
   return is(kNative) ? -2 : holder->file->line_number(holder->file->body(*info), bci);

@@ -21,14 +21,15 @@ class Loader;
 struct Code;
 struct NativeLink;
 struct Package;
+class Profile;
 
 struct Member {
   bool is(uint16_t flags) const { return (access & flags) != 0; }
 
   Class* holder = nullptr;
   const MemberInfo* info = nullptr;  ///< Null for a member that the VM added.
-  std::string_view name;
-  std::string_view descriptor;
+  Symbol name;
+  Symbol descriptor;
   uint16_t access = 0;
 };
 
@@ -60,12 +61,17 @@ struct Method : Member {
   unsigned argument_count() const;
   /// "void a.B.run(int)".
   std::string signature() const;
+  Bytes bytecode() const;
   /// -1 if unknown, and -2 in a native method.
   int line_number(uint32_t bci) const;
 
   mutable std::atomic<uint8_t> marks{0};
-  /// The newest translation, which owns the earlier ones. Null before the first call.
+  std::atomic<bool> has_run{false};
+  std::atomic<uint16_t> bytecode_size{0};  ///< Known once it has run.
+  /// The newest translation, which owns the earlier ones. Null before the first call, and after a sweep has freed it.
   std::atomic<Code*> code{nullptr};
+  /// What its baseline code found out. Null until it is hot; owned.
+  std::atomic<Profile*> profile{nullptr};
   /// What calls that resolve to this method have selected, by the receiver's type.
   DispatchTable selections;
   /// How a native method is called. Null until it is first called or registered; owned.
@@ -139,7 +145,6 @@ struct Class {
   std::atomic<Class*> nest_host{nullptr};  ///< See nest_host_of().
 
   /// These are null or empty for arrays and primitive types.
-  std::vector<uint8_t> bytes;
   std::unique_ptr<ClassFile> file;
   std::unique_ptr<ConstantPool> constants;
   std::vector<Field> fields;

@@ -17,9 +17,19 @@ std::mutex pool_mutex;
 
 }  // namespace
 
-ConstantPool::ConstantPool(Class& holder)
-    : holder_(holder), resolved_(std::make_unique<std::atomic<void*>[]>(holder.file->constant_count())) {
-  resolved_[holder.file->this_class] = &holder;
+ConstantPool::ConstantPool(Class& holder) : holder_(holder) {
+  const ClassFile& file = *holder.file;
+  groups_ = std::make_unique<Group[]>(file.constant_count() / Group::kSize + 1);
+  uint32_t slots = 0;
+  for (uint32_t index = 0; index < file.constant_count(); ++index) {
+    Group& group = groups_[index / Group::kSize];
+    if (index % Group::kSize == 0) group.first_slot = slots;
+    uint32_t resolves = file.tag(index) >= Tag::class_name && file.tag(index) != Tag::name_and_type ? 1 : 0;
+    group.resolvable |= resolves << index % Group::kSize;
+    slots += resolves;
+  }
+  slots_ = std::make_unique<std::atomic<void*>[]>(slots);
+  slot_of(file.this_class) = &holder;
 }
 
 template <class Resolve>
@@ -50,7 +60,7 @@ T& ConstantPool::resolve_once(uint16_t index, Resolve resolve) {
   void* first = resolved<T>(index);
   if (first != nullptr) return *static_cast<T*>(first);
   T* result = remembering_failure({index, nullptr, 0}, resolve);
-  return resolved_[index].compare_exchange_strong(first, result) ? *result : *static_cast<T*>(first);
+  return slot_of(index).compare_exchange_strong(first, result) ? *result : *static_cast<T*>(first);
 }
 
 template <class Link>

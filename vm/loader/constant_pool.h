@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <map>
 
 #include "vm/loader/class.h"
@@ -30,12 +31,24 @@ class ConstantPool {
   /// What the matching resolve function has returned, or null. These never collect.
   template <class T>
   T* resolved(uint16_t index) const {
-    return static_cast<T*>(resolved_[index].load(std::memory_order_acquire));
+    return static_cast<T*>(slot_of(index).load(std::memory_order_acquire));
   }
   Ref* resolved_object(uint16_t index) const;
   const Adapter* resolved_adapter(uint16_t index, const Method* method = nullptr, uint32_t bci = 0) const;
 
  private:
+  /// Only a third of all constants resolve to anything, so only they get a slot. A group tells which of 32 do.
+  struct Group {
+    static constexpr unsigned kSize = 32;
+    uint32_t resolvable;
+    uint32_t first_slot;
+  };
+
+  std::atomic<void*>& slot_of(uint16_t index) const {
+    const Group& group = groups_[index / Group::kSize];
+    return slots_[group.first_slot + std::popcount(group.resolvable & ((1U << index % Group::kSize) - 1))];
+  }
+
   /// A constant's index, and for a call site its place.
   using Key = std::tuple<uint16_t, const Method*, uint32_t>;
 
@@ -48,7 +61,8 @@ class ConstantPool {
   Handle make_object(uint16_t index);
 
   Class& holder_;
-  std::unique_ptr<std::atomic<void*>[]> resolved_;
+  std::unique_ptr<Group[]> groups_;
+  std::unique_ptr<std::atomic<void*>[]> slots_;
   std::map<Key, Ref*> failures_;
   std::map<Key, Adapter> adapters_;
 };

@@ -61,7 +61,7 @@ void impose_constraints(const Class& user, const Member& member) {
                           first.describe(), user.java_name(), second.describe(), member.holder->java_name(),
                           member.name, dotted(name)));
   };
-  impose(member.descriptor.front() == '(' ? for_each_parameter(member.descriptor, impose) : member.descriptor);
+  impose(member.descriptor.text().front() == '(' ? for_each_parameter(member.descriptor, impose) : member.descriptor);
 }
 
 bool satisfy_constraints(Loader& loader, Class& type) {

@@ -75,13 +75,13 @@ void name_class(Class& type, const DefinitionOptions& options) {
 void add_members(Class& type) {
   const ClassFile& file = *type.file;
   auto describe = [&](Member& member, const MemberInfo& info) {
-    member = {&type, &info, file.utf8(info.name_index), file.utf8(info.descriptor_index), info.access};
+    member = {&type, &info, file.symbol(info.name_index), file.symbol(info.descriptor_index), info.access};
   };
   type.fields.reserve(file.fields.size());
   for (const MemberInfo& info : file.fields) describe(type.fields.emplace_back(), info);
   for (const InjectedField& field : kInjectedFields) {
     if (field.class_name == type.name)
-      type.fields.push_back({{&type, nullptr, field.name, field.descriptor, kPrivate}});
+      type.fields.push_back({{&type, nullptr, Symbol::intern(field.name), Symbol::intern(field.descriptor), kPrivate}});
   }
   type.method_array = std::make_unique<Method[]>(file.methods.size());
   type.method_keys.reserve(file.methods.size());
@@ -146,7 +146,7 @@ void inherit(Class& type) {
   }
   // A finalizer that only returns needs no finalization.
   if (const Method* finalizer = type.find_method("finalize", "()V"); finalizer != nullptr && !finalizer->is(kStatic)) {
-    type.has_finalizer = type.file->body(*finalizer->info).bytecode.size() != 1;
+    type.has_finalizer = type.file->bytecode(*finalizer->info).size() != 1;
   }
 }
 
@@ -184,10 +184,11 @@ Class& complete(std::unique_ptr<Class> type, const DefinitionOptions& options) {
   return register_class(std::move(type));
 }
 
-size_t native_bytes(const Class& type) {
+/// Its texts count in full, though it may share them.
+size_t native_bytes(const Class& type, Bytes bytes) {
   const ClassFile& file = *type.file;
-  return sizeof(Class) + sizeof(ClassFile) + sizeof(ConstantPool) + type.bytes.size() +
-         file.constant_count() * (sizeof(void*) + sizeof(uint32_t)) + file.fields.size() * sizeof(Field) +
+  return sizeof(Class) + sizeof(ClassFile) + sizeof(ConstantPool) + bytes.size() +
+         file.constant_count() * sizeof(uint32_t) + file.fields.size() * sizeof(Field) +
          file.methods.size() * sizeof(Method);
 }
 
@@ -207,13 +208,12 @@ void define_primitive(char letter, std::string_view name) {
 
 }  // namespace
 
-Class& define_class(Loader& loader, std::vector<uint8_t> bytes, const DefinitionOptions& options) {
+Class& define_class(Loader& loader, Bytes bytes, const DefinitionOptions& options) {
   Synchronized loading(loader.is_boot() || options.hidden ? Handle() : loading_lock(loader.object()));
   DefinitionTimer timer;
   auto made = std::make_unique<Class>();
-  made->bytes = std::move(bytes);
   made->file =
-      std::make_unique<ClassFile>(made->bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
+      std::make_unique<ClassFile>(bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
   if (!loader.is_boot()) check_format(*made->file, runtime().options.preview);
   made->access = made->file->access;
   made->loader = &loader;
@@ -225,7 +225,7 @@ Class& define_class(Loader& loader, std::vector<uint8_t> bytes, const Definition
   add_members(*made);
   load_supertypes(*made);
   if (Class* known = options.may_exist ? nullptr : loader.find_loaded(made->name)) loader.throw_duplicate(*known);
-  made->metaspace_bytes = native_bytes(*made);
+  made->metaspace_bytes = native_bytes(*made, bytes);
   make_room_in_metaspace(made->metaspace_bytes);
   made->constants = std::make_unique<ConstantPool>(*made);
   lay_out_instances(*made);

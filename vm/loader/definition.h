@@ -15,7 +15,7 @@ struct DefinitionOptions {
 };
 
 /// Derives a class from its class file (JVMS 5.3.5). Leaves a handle to its mirror in the caller's scope.
-Class& define_class(Loader& loader, std::vector<uint8_t> bytes, const DefinitionOptions& options);
+Class& define_class(Loader& loader, Bytes bytes, const DefinitionOptions& options);
 
 Class& define_array_class(Class& component);
 

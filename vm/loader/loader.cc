@@ -107,7 +107,7 @@ Class* Loader::load_from_boot_path(std::string_view name) {
     if (found != packages.end()) module = found->second.module->name;
   }
   auto bytes = read_boot_class(module, name);
-  return bytes ? &define_class(*this, std::move(*bytes), {.expected_name = name, .may_exist = true}) : nullptr;
+  return bytes ? &define_class(*this, *bytes, {.expected_name = name, .may_exist = true}) : nullptr;
 }
 
 Class* Loader::ask_class_loader(std::string_view name) {

@@ -19,14 +19,14 @@ bool adopt_frame(Thread& thread, uintptr_t instruction, uintptr_t frame) {
   auto* fp = reinterpret_cast<Slot*>(frame);
   if (!thread.stack.contains(fp - Frame::kSlots)) return false;
   const Code* code = Frame::of(fp).code;
-  if (code == nullptr || ip < code->entry() || code->sites.empty()) return false;
-  if (ip > static_cast<const void*>(code->sites.data())) return false;
+  if (code == nullptr || ip < code->entry() || code->sites().empty()) return false;
+  if (ip > static_cast<const void*>(code->sites().data())) return false;
   // An intrinsic has no site, but the call that stands in for it does.
   for (Form form : {Form::two_arguments, Form::four_arguments, Form::many_arguments}) {
     if (ip->handler == handler_of({Op::call_intrinsic, Type::none, form})) ip = ip->plus(ip->c);
   }
   thread.top_frame = fp;
-  thread.top_instruction = std::min(ip, code->entry()->plus(code->sites.back().offset));
+  thread.top_instruction = std::min(ip, code->entry()->plus(code->sites().back().offset));
   return true;
 }
 

@@ -23,9 +23,10 @@ void for_each_frame(const Thread& thread, Visit visit) {
 template <class Visit>
 bool for_each_activation(Slot* fp, const Code& code, const Site& site, Visit visit) {
   uint32_t bci = site.bci;
-  for (const Scope* scope = &code.scopes[site.scope];; scope = &code.scopes[scope->parent]) {
-    if (!visit(Activation{scope->method, bci, scope == code.scopes ? fp : nullptr})) return false;
-    if (scope == code.scopes) return true;
+  const Scope* scopes = code.scopes().data();
+  for (const Scope* scope = &scopes[site.scope];; scope = &scopes[scope->parent]) {
+    if (!visit(Activation{scope->method, bci, scope == scopes ? fp : nullptr})) return false;
+    if (scope == scopes) return true;
     bci = scope->call_bci;
   }
 }
