@@ -331,5 +331,36 @@ TEST(Subroutines, RefuseExponentialGrowth) {
   EXPECT_THROW(expand_subroutines(code.finish()), ClassFileFault);
 }
 
+TEST(Symbols, AreSharedUntilTheirLastUseAndThenTheirRoomIsUsedAgain) {
+  Symbol first = Symbol::intern("a text of no class");
+  const char* room = first.text().data();
+  EXPECT_EQ(Symbol::intern(std::string("a text of no class")).text().data(), room);
+  Symbol::release({&first, 1});
+  EXPECT_NE(Symbol::intern("another of no kind").text().data(), room);
+  Symbol::release({&first, 1});
+  EXPECT_EQ(Symbol::intern("a third of no kind").text().data(), room);
+}
+
+TEST(Symbols, KeepTheirTextsAsOthersComeAndGo) {
+  std::mt19937 random(1);
+  std::vector<std::pair<std::string, Symbol>> held;
+  for (int step = 0; step < 300'000; ++step) {
+    if (held.empty() || random() % 4 != 0) {
+      // The first text is used more often than its count can tell.
+      size_t number = random() % 2 == 0 ? 0 : random() % 100'000;
+      std::string text = std::string(number % 40, '\0') + std::to_string(number);
+      held.emplace_back(text, Symbol::intern(text));
+    } else {
+      std::swap(held[random() % held.size()], held.back());
+      Symbol::release({&held.back().second, 1});
+      held.pop_back();
+    }
+  }
+  for (const auto& [text, symbol] : held) {
+    ASSERT_EQ(symbol.text(), text);
+    ASSERT_TRUE(Symbol::intern(text) == symbol);
+  }
+}
+
 }  // namespace
 }  // namespace vm::test

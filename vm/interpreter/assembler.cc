@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <utility>
 #include <cstring>
+#include <utility>
 
 #include "vm/interpreter/listing.h"
 #include "vm/loader/class.h"

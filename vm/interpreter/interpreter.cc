@@ -39,8 +39,7 @@ bool catches(Thread& thread, Class& holder, uint16_t catch_type) {
 Instruction* find_handler(Thread& thread, const Code& code) {
   uint32_t offset = code.offset_of(thread.top_instruction);
   for (const ExceptionHandler& handler : code.handlers()) {
-    if (offset >= handler.start && offset < handler.end &&
-        catches(thread, *code.method().holder, handler.catch_type)) {
+    if (offset >= handler.start && offset < handler.end && catches(thread, *code.method().holder, handler.catch_type)) {
       return code.entry()->plus(handler.handler);
     }
   }

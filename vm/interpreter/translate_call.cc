@@ -198,8 +198,7 @@ void Translator::translate_inlined(Context& context, std::span<const Value> argu
   context.depth = caller.depth + 1;
   context.scope = listing_.scopes.size();
   context.blocks.resize(context.outline.blocks.size());
-  listing_.scopes.push_back(
-      {&context.method, caller.scope, caller.outline.bci_of(caller.position)});
+  listing_.scopes.push_back({&context.method, caller.scope, caller.outline.bci_of(caller.position)});
   uint16_t first_register = home(stack_.size());
   begin_method(context, arguments, first_register);
   translate_blocks();

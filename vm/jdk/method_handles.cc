@@ -112,7 +112,8 @@ Method& specialize_primitive(Method& method, std::string_view descriptor) {
   auto [entry, is_new] = variants.try_emplace({&method, erase(descriptor)});
   if (is_new) {
     auto access = static_cast<uint16_t>((method.access & ~kVarargs) | kSynthetic);
-    static_cast<Member&>(entry->second) = {method.holder, nullptr, method.name, Symbol::intern(entry->first.second), access};
+    static_cast<Member&>(entry->second) = {method.holder, nullptr, method.name, Symbol::intern(entry->first.second),
+                                           access};
   }
   return entry->second;
 }

@@ -198,7 +198,7 @@ Handle define(Handle /*unsafe*/, Handle name, Handle bytes, int32_t offset, int3
   std::string internal_name = name ? to_utf8(name) : "";
   std::ranges::replace(internal_name, '.', '/');
   std::span contents = bytes.elements<uint8_t>().subspan(offset, length);
-  return define_class(Loader::of(loader), {contents.begin(), contents.end()},
+  return define_class(Loader::of(loader), std::vector(contents.begin(), contents.end()),
                       {.expected_name = internal_name, .protection_domain = domain})
       .mirror();
 }
@@ -217,7 +217,8 @@ bool close_scope(Handle /*access*/, Handle /*scope*/, Handle /*error*/) {
     for (const Thread* thread : runtime().threads) {
       walk_stack(*thread, [&](Activation activation) {
         const Method& method = *activation.method;
-        in_use |= method.holder->name == "jdk/internal/misc/ScopedMemoryAccess" && method.name.text().ends_with("Internal");
+        in_use |=
+            method.holder->name == "jdk/internal/misc/ScopedMemoryAccess" && method.name.text().ends_with("Internal");
         return !in_use;
       });
     }

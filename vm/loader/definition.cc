@@ -212,8 +212,7 @@ Class& define_class(Loader& loader, Bytes bytes, const DefinitionOptions& option
   Synchronized loading(loader.is_boot() || options.hidden ? Handle() : loading_lock(loader.object()));
   DefinitionTimer timer;
   auto made = std::make_unique<Class>();
-  made->file =
-      std::make_unique<ClassFile>(bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
+  made->file = std::make_unique<ClassFile>(bytes, options.expected_name.empty() ? "<Unknown>" : options.expected_name);
   if (!loader.is_boot()) check_format(*made->file, runtime().options.preview);
   made->access = made->file->access;
   made->loader = &loader;

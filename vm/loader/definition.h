@@ -14,7 +14,8 @@ struct DefinitionOptions {
   bool may_exist = false;  ///< Whether to return a class that another thread has defined first.
 };
 
-/// Derives a class from its class file (JVMS 5.3.5). Leaves a handle to its mirror in the caller's scope.
+/// Derives a class from its class file (JVMS 5.3.5), which must not lie in the heap. Leaves a handle to its mirror in
+/// the caller's scope.
 Class& define_class(Loader& loader, Bytes bytes, const DefinitionOptions& options);
 
 Class& define_array_class(Class& component);
