@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/names.h"
+#include "gc/threads/resources.h"
 #include "vm/launcher/launcher.h"
 
 namespace {
@@ -37,6 +38,7 @@ int fail(int status, std::string_view message) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  gc::end_when_out_of_native_memory();
   if (argc < 2) {
     fmt::print(stderr, "{}", cli::overview());
     return kBadInput;
@@ -44,14 +46,12 @@ int main(int argc, char** argv) {
   if (std::string_view(argv[1]).starts_with(vm::kVmChoice)) return vm::launch({argv + 1, argv + argc});
   try {
     int status = dispatch(argv[1], cli::Words(argv + 2, argv + argc));
-    if (std::fflush(stdout) == 0) return status;
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     return fail(kFailed, fmt::format("cannot write the output: {}", std::strerror(errno)));
   } catch (const gc::InputError& error) {
     return fail(kBadInput, error.what());
   } catch (const std::filesystem::filesystem_error& error) {
     return fail(kBadInput, fmt::format("{}: {}", error.path1().string(), error.code().message()));
-  } catch (const std::bad_alloc&) {
-    return fail(kFailed, "out of native memory; raise `ulimit -v`, or free some");
   } catch (const std::exception& error) {
     return fail(kFailed, error.what());
   }

@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(gclab_gc_archive STATIC ${sources})
 target_link_libraries(gclab_gc_archive PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
-                                       PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+                                       PRIVATE $<BUILD_INTERFACE:Boost::headers>
+                                               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # Statistics name the commit that they were measured on, so the build is configured again whenever that changes.
 set(commit unknown)
@@ -16,7 +17,20 @@ set_property(SOURCE events/machine.cc PROPERTY COMPILE_DEFINITIONS
 
 # Nothing refers to a collector's file but its own registration, so the linker must be told to keep every file.
 add_library(gclab_gc INTERFACE)
-target_link_libraries(gclab_gc INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gclab_gc_archive>")
+target_link_libraries(gclab_gc INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,$<TARGET_NAME:gclab_gc_archive>>")
+
+# Other projects use it as gclab::gc, after find_package(gclab).
+set_target_properties(gclab_gc PROPERTIES EXPORT_NAME gc)
+set_target_properties(gclab_gc_archive PROPERTIES OUTPUT_NAME gclab_gc)
+target_compile_features(gclab_gc INTERFACE cxx_std_20)
+target_compile_options(gclab_gc INTERFACE -fno-strict-aliasing)
+install(TARGETS gclab_gc gclab_gc_archive EXPORT gclab ARCHIVE DESTINATION lib INCLUDES DESTINATION include/gclab)
+install(DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DESTINATION include/gclab FILES_MATCHING PATTERN *.h)
+install(EXPORT gclab NAMESPACE gclab:: FILE gclab-targets.cmake DESTINATION lib/cmake/gclab)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(gclab-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/gclab-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/gclab-config-version.cmake
+        DESTINATION lib/cmake/gclab)
 
 # The build tree has the layout of an installed one: see config/data_directory.h.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)

@@ -16,25 +16,49 @@
 namespace lab {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr uint64_t kEcmaPolynomial = 0x42f0e1eba9ea3693;
 using Crc64 = boost::crc_optimal<64, kEcmaPolynomial, ~uint64_t{0}, ~uint64_t{0}, true, true>;
 
-void write(const std::filesystem::path& file, std::string_view text, std::ios::openmode mode) {
+/// Returns the error, if there is one.
+std::error_code write(const fs::path& file, std::string_view text, std::ios::openmode mode) {
   std::ofstream out(file, mode);
   out << text;
   out.close();
-  if (!out) throw gc::InputError(fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
+  return {out ? 0 : errno, std::generic_category()};
+}
+
+void require_written(const fs::path& file, std::error_code error) {
+  if (error) throw gc::InputError(fmt::format("cannot write {}: {}", file.string(), error.message()));
 }
 
 }  // namespace
 
-void write_file(const std::filesystem::path& file, std::string_view text) {
-  std::filesystem::path draft = file.string() + ".part";
-  write(draft, text, std::ios::trunc);
-  std::filesystem::rename(draft, file);
+void write_file(const fs::path& file, std::string_view text) {
+  std::error_code error;
+  // Renaming would put a plain file in the place of a device, a pipe, or a link such as /dev/stdout.
+  if (fs::file_status kind = fs::symlink_status(file, error); fs::exists(kind) && !fs::is_regular_file(kind)) {
+    return require_written(file, write(file, text, std::ios::trunc));
+  }
+  fs::path draft = file.string() + ".part";
+  error = write(draft, text, std::ios::trunc);
+  if (!error) fs::rename(draft, file, error);
+  if (std::error_code ignored; error) fs::remove(draft, ignored);
+  require_written(file, error);
 }
 
-void append_to_file(const std::filesystem::path& file, std::string_view text) { write(file, text, std::ios::app); }
+void append_to_file(const fs::path& file, std::string_view text) {
+  uintmax_t size = fs::file_size(file);
+  std::error_code error = write(file, text, std::ios::app);
+  if (error) fs::resize_file(file, size);
+  require_written(file, error);
+}
+
+bool is_nearly_full(const fs::path& folder) {
+  constexpr uintmax_t kLeastFreeBytes = 64 << 10;
+  return fs::space(folder).available < kLeastFreeBytes;
+}
 
 std::string digest(std::string_view text) {
   Crc64 crc;
@@ -42,7 +66,7 @@ std::string digest(std::string_view text) {
   return fmt::format("{:016x}", crc.checksum());
 }
 
-std::string digest_of_file(const std::filesystem::path& file) {
+std::string digest_of_file(const fs::path& file) {
   Crc64 crc;
   std::ifstream in(file, std::ios::binary);
   std::array<char, 1 << 16> block;
@@ -50,8 +74,8 @@ std::string digest_of_file(const std::filesystem::path& file) {
   return fmt::format("{:016x}", crc.checksum());
 }
 
-FolderLock::FolderLock(const std::filesystem::path& folder, Mode mode) {
-  std::filesystem::create_directories(folder);
+FolderLock::FolderLock(const fs::path& folder, Mode mode) {
+  fs::create_directories(folder);
   // A file, because NFS locks only what is open for writing.
   descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0)

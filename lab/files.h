@@ -5,11 +5,14 @@
 
 namespace lab {
 
-/// Replaces the file with all of `text`, or not at all. Throws InputError.
+/// Replaces the file with all of `text`, or not at all. A link or a device is written through. Throws InputError.
 void write_file(const std::filesystem::path& file, std::string_view text);
 
-/// Throws InputError.
+/// Adds all of `text` to a file that exists, or nothing. Throws InputError.
 void append_to_file(const std::filesystem::path& file, std::string_view text);
+
+/// Whether a process that failed may have had no room on the folder's disk, even for its message.
+bool is_nearly_full(const std::filesystem::path& folder);
 
 /// Tells different contents apart.
 std::string digest(std::string_view text);

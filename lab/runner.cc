@@ -56,9 +56,7 @@ void add_recording(Measurement& measured, const Contender& contender, double sta
 }
 
 void require_room(const fs::path& folder) {
-  // What failed to be written may be the message itself.
-  constexpr uintmax_t kLeastFreeBytes = 64 << 10;
-  if (fs::space(folder).available >= kLeastFreeBytes && !text_after(folder / kErrorsFile, std::strerror(ENOSPC)) &&
+  if (!is_nearly_full(folder) && !text_after(folder / kErrorsFile, std::strerror(ENOSPC)) &&
       !text_after(folder / kErrorsFile, std::strerror(EDQUOT))) {
     return;
   }

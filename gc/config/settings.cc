@@ -1,6 +1,7 @@
 #include "gc/config/settings.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -115,6 +116,8 @@ size_t available_memory() {
   for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
     if (size_t limit = 0; std::ifstream(file) >> limit) memory = std::min(memory, limit);
   }
+  // Under `ulimit -v`, the tables and stacks that are reserved beside the heap count in full.
+  if (rlimit cap{}; getrlimit(RLIMIT_AS, &cap) == 0) memory = std::min<size_t>(memory, cap.rlim_cur / 4);
   return memory;
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "gc/heap/concurrent_options.h"
+#include "gc/threads/resources.h"
 
 namespace gc {
 namespace {
@@ -44,7 +45,9 @@ void Stepper::notify(Mutator& mutator) {
   {
     std::scoped_lock lock(thread_mutex_);
     is_wanted_ = true;
-    if (!thread_.joinable() && !is_ending_) thread_ = std::thread([this, &heap = mutator.heap()] { run_thread(heap); });
+    if (!thread_.joinable() && !is_ending_) {
+      thread_ = start_thread("the collector's concurrent thread", [this, &heap = mutator.heap()] { run_thread(heap); });
+    }
   }
   woken_.notify_one();
 }

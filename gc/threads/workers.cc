@@ -4,10 +4,9 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <system_error>
 
 #include "gc/check/crash_report.h"
-#include "gc/config/input.h"
+#include "gc/threads/resources.h"
 
 namespace gc {
 
@@ -63,10 +62,8 @@ void Workers::for_each(size_t tasks, const std::function<void(size_t)>& task) {
 }
 
 void Workers::start_threads() {
-  try {
-    for (size_t worker = 1; worker < count(); worker++) threads_.emplace_back(&Workers::help, this, worker);
-  } catch (const std::system_error& error) {
-    warn(fmt::format("collecting with {} of {} threads: {}", threads_.size() + 1, count(), error.what()));
+  for (size_t worker = 1; worker < count(); worker++) {
+    threads_.push_back(start_thread("a worker thread of the collector", [this, worker] { help(worker); }));
   }
 }
 

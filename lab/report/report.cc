@@ -165,6 +165,8 @@ Reporter::Reporter(ReportOptions options) : options_(std::move(options)) {
 void Reporter::write(const Results& results, const fs::path& folder) const {
   const std::vector<Group> groups = summarise(results.runs);
   const Selection selection = select(groups, options_.workloads, options_.heaps);
+  // It is written last, so the report is whole if it is there.
+  fs::remove(folder / "report.html");
   write_file(folder / "summary.csv", full_table(groups).csv());
   fmt::print("{}\n", brief_table(groups).text());
   std::fflush(stdout);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gc/threads/resources.h"
 #include "vm/interpreter/instruction.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/management.h"
@@ -100,6 +101,8 @@ bool boot(const std::vector<std::string>& arguments) {
     return true;
   } catch (const JavaException&) {
     report_failure(take_exception());
+  } catch (const std::bad_alloc&) {
+    gc::out_of_native_memory();
   } catch (const std::exception& error) {
     fmt::print(stderr, "gclab: {}\n", error.what());
   }

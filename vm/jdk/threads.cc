@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "gc/threads/resources.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -109,8 +110,11 @@ void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
   Thread* thread = nullptr;
   try {
-    thread = new Thread(launch->stack_bytes);
+    if (gc::has_room_for_thread()) thread = new Thread(launch->stack_bytes);
   } catch (const std::bad_alloc&) {
+    thread = nullptr;
+  }
+  if (thread == nullptr) {
     launch->started.set_value(false);
     return nullptr;
   }

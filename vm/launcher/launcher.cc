@@ -8,6 +8,7 @@
 
 #include "gc/config/data_directory.h"
 #include "gc/config/settings.h"
+#include "gc/threads/resources.h"
 
 // The JDK's launcher library does all that `java` does before it creates a VM, and -XXaltjvm makes that VM ours.
 
@@ -70,6 +71,8 @@ void choose_own_vm(std::vector<const char*>& words, int main_index) {
 }  // namespace
 
 int launch(const std::vector<std::string>& arguments) {
+  // Any VM needs more, and with less, the JDK's launcher fails with no word of why.
+  if (!gc::has_address_space(512 << 20)) gc::out_of_native_memory();
   try {
     LauncherLibrary jli(find_jdk());
     std::vector<const char*> words = expand(jli, arguments);

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "vm/jni/native_call.h"
+#include "vm/runtime/reservation.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm {
@@ -24,6 +25,8 @@ Contents read_from_image(const std::string& module, const std::string& file) {
   static auto* read = library_function<jlong(void*, jlong, uint8_t*, jlong)>(library, "JIMAGE_GetResource");
   static void* image = [] {
     auto path = runtime().options.java_home / "lib/modules";
+    // The library maps the whole file, and crashes if there is no room for that.
+    if (std::filesystem::exists(path)) Reservation<char> room(std::filesystem::file_size(path));
     jint error = 0;
     void* opened = library_function<void*(const char*, jint*)>(library, "JIMAGE_Open")(path.c_str(), &error);
     if (opened == nullptr) throw gc::InputError(path.string() + " cannot be read: reinstall that JDK");

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "gc/check/crash_report.h"
+#include "gc/threads/resources.h"
 #include "workloads/synthetic/binary_trees.h"
 #include "workloads/synthetic/collected_memory.h"
 #include "workloads/synthetic/fragmenter.h"
@@ -40,9 +41,13 @@ size_t thread_count(const Workload& workload) {
 uint64_t run_threads(const Workload& workload, int64_t seed, auto work) {
   Random seeds(seed);
   std::vector<std::future<uint64_t>> results(thread_count(workload));
+  std::vector<std::thread> threads;
   for (size_t thread = 0; thread < results.size(); thread++) {
-    results[thread] = std::async(std::launch::async, work, thread, Random(seeds.next()));
+    auto task = std::make_shared<std::packaged_task<uint64_t()>>(std::bind_front(work, thread, Random(seeds.next())));
+    results[thread] = task->get_future();
+    threads.push_back(gc::start_thread("a thread of the workload", [task] { (*task)(); }));
   }
+  for (std::thread& thread : threads) thread.join();
   Checksum checksum;
   for (auto& result : results) checksum.add(result.get());
   return checksum.value();

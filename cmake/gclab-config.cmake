@@ -1,0 +1,10 @@
+# What find_package(gclab) reads. It gives the target gclab::gc.
+if(CMAKE_VERSION VERSION_LESS 3.24)
+  set(gclab_FOUND FALSE)
+  set(gclab_NOT_FOUND_MESSAGE "gclab needs CMake 3.24 or later, to link every collector")
+  return()
+endif()
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/gclab-targets.cmake)
