@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "gc/check/checker.h"
 #include "gc/config/option.h"
-#include "lab/grading.h"
+#include "lab/teach/grading.h"
 
 namespace cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/option.h"
-#include "lab/compare.h"
+#include "lab/experiments/compare.h"
 #include "vm/launcher/launcher.h"
 
 namespace cli {

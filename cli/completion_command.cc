@@ -10,7 +10,7 @@
 #include "gc/config/config.h"
 #include "gc/config/names.h"
 #include "gc/config/settings.h"
-#include "lab/teach/page.h"
+#include "lab/teach/lessons.h"
 #include "workloads/workload.h"
 
 namespace cli {

@@ -4,7 +4,8 @@
 
 #include "cli/commands.h"
 #include "gc/config/config.h"
-#include "lab/teach/page.h"
+#include "lab/teach/lessons.h"
+#include "lab/teach/script.h"
 #include "workloads/workload.h"
 
 namespace cli {

@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/config.h"
-#include "lab/runner.h"
+#include "lab/experiments/runner.h"
 #include "vm/launcher/launcher.h"
 #include "workloads/java_program.h"
 #include "workloads/process.h"

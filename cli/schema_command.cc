@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/names.h"
-#include "lab/schemas.h"
+#include "lab/experiments/schemas.h"
 
 namespace cli {
 namespace {

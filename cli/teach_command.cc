@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "gc/config/names.h"
 #include "lab/files.h"
+#include "lab/teach/lessons.h"
 #include "lab/teach/page.h"
 #include "vm/launcher/launcher.h"
 #include "workloads/java_program.h"

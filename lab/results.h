@@ -11,6 +11,9 @@ namespace lab {
 constexpr const char* kRunsFile = "runs.csv";
 constexpr const char* kManifestFile = "results.json";
 
+/// The collector whose minimum heap "2x" is twice of. It needs no copy reserve, and does not fragment.
+constexpr const char* kBaseline = "mark-compact";
+
 enum class Outcome : uint8_t { ok, out_of_memory, timeout, crash, wrong_output };
 constexpr std::array<std::string_view, 5> kOutcomeNames = {"ok", "out-of-memory", "timeout", "crash", "wrong-output"};
 

@@ -6,7 +6,6 @@
 
 #include "gc/config/input.h"
 #include "lab/files.h"
-#include "lab/minimum_heap.h"
 #include "lab/report/figure_data.h"
 #include "lab/report/findings.h"
 #include "lab/report/sources.h"

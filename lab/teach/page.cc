@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "gc/config/data_directory.h"
 #include "gc/config/registry.h"
 #include "lab/files.h"
+#include "lab/teach/java_run.h"
 #include "lab/teach/player.h"
 #include "lab/teach/questions.h"
 #include "lab/teach/replay.h"
-#include "workloads/java_program.h"
 #include "workloads/process.h"
 
 namespace lab::teach {
@@ -91,63 +89,24 @@ Json describe_scenario(const Script& script) {
   return data;
 }
 
-Json read_heap_map(const fs::path& file) {
-  constexpr size_t kMaxBytes = 256 << 20;
-  if (fs::file_size(file) > kMaxBytes) throw gc::InputError(file.string() + ": a heap map has at most 256 MB");
+Json parse_heap_map(const std::string& text, const std::string& name) {
   auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > 8) throw gc::InputError(file.string() + ": this is nested too deeply for a heap map");
+    if (depth > 8) throw gc::InputError(name + ": this is nested too deeply for a heap map");
     return true;
   };
-  Json map = Json::parse(read_text(file), limit_depth, false);
+  Json map = Json::parse(text, limit_depth, false);
   bool is_whole = map.is_object() && map["heap_map"] == 1 && map["config"].is_string() && map["pauses"].is_array() &&
                   map["stalls"].is_array() && map["maps"].is_array() && map["end"].is_object();
   if (!is_whole) {
-    throw gc::InputError(file.string() + ": this is no whole heap map; record one with --heap-map or -XX:GCHeapMap");
+    throw gc::InputError(name + ": this is no whole heap map; record one with --heap-map or -XX:GCHeapMap");
   }
   return map;
 }
 
-/// A folder that is removed with this.
-struct Scratch {
-  Scratch() {
-    std::string name = fs::temp_directory_path() / "gclab-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-    path = name;
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path;
-};
-
-Json run_java(const Script& script, const Command& command, const Tools& tools) {
-  Scratch scratch;
-  workloads::Command java{.words = {tools.gclab, "java", "-XX:GCHeapMap=map.json", "-Xlog:gc:file=gc.log"},
-                          .output = scratch.path / "output",
-                          .errors = scratch.path / "errors",
-                          .directory = scratch.path};
-  for (const std::string& word : command.words) {
-    if (!word.ends_with(".java")) {
-      java.words.push_back(word);
-      continue;
-    }
-    // Compiled beforehand, or the map would be mostly of the compiler's objects.
-    fs::path source = fs::absolute(script.file.parent_path() / word);
-    if (!fs::is_regular_file(source)) throw gc::InputError("there is no file " + source.string());
-    java.words.insert(java.words.end(), {"-cp", workloads::compiled_classes(source, tools.find_jdk()), source.stem()});
-  }
-  int status = workloads::run_process(java).status;
-  std::string errors = read_text(java.errors);
-  bool out_of_memory = errors.find("OutOfMemoryError") != std::string::npos;
-  if (status != 0 && !out_of_memory) throw gc::InputError("the run failed:\n" + errors);
-  return {{"label", command.text},
-          {"words", command.words},
-          {"completed", status == 0},
-          {"output", read_text(java.output)},
-          {"log", read_text(scratch.path / "gc.log")},
-          {"map", read_heap_map(scratch.path / "map.json")}};
+Json describe_run(const Command& command, const JavaRun& run) {
+  return {
+      {"label", command.text}, {"words", command.words}, {"completed", run.completed},
+      {"output", run.output},  {"log", run.log},         {"map", parse_heap_map(run.heap_map, "the run's heap map")}};
 }
 
 RunOutcome outcome_of(const Json& run) {
@@ -167,7 +126,7 @@ Json describe_runs(const Script& script, const Tools& tools) {
     if (command.action == Action::ask) open_questions[index] = {};
     if (command.action == Action::run) {
       try {
-        data["runs"].push_back(run_java(script, command, tools));
+        data["runs"].push_back(describe_run(command, run_java(script, command, tools)));
       } catch (const gc::InputError& error) {
         script.fail(command.line, error.what());
       }
@@ -192,7 +151,9 @@ std::string lesson_page(const Script& script, const Tools& tools) {
 }
 
 std::string heap_map_page(const fs::path& file) {
-  Json map = read_heap_map(file);
+  constexpr size_t kMaxBytes = 256 << 20;
+  if (fs::file_size(file) > kMaxBytes) throw gc::InputError(file.string() + ": a heap map has at most 256 MB");
+  Json map = parse_heap_map(read_text(file), file);
   Script script;
   script.title = "Heap map of " + file.stem().string();
   Json data = describe_lesson(script);
@@ -212,16 +173,6 @@ std::string write_replay(const std::vector<std::string>& lines, const fs::path& 
   write_file(page, render(data));
   const Json& frames = data["sides"][0]["frames"];
   return !frames.empty() && frames.back()["fault"] == true ? frames.back()["sentence"] : "";
-}
-
-std::vector<Lesson> lessons() {
-  std::vector<Lesson> all;
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(gc::data_directory() / "teach/lessons"), {})) {
-    // A number in front of each name gives the order.
-    std::string stem = file.stem();
-    if (file.extension() == ".scenario") all.push_back({stem.substr(stem.find('-') + 1), file});
-  }
-  return all;
 }
 
 }  // namespace lab::teach

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lab/runner.h"
 #include "lab/teach/script.h"
+#include "lab/tools.h"
 
 // The viewer's pages. Each is one HTML file that needs nothing else. All throw InputError.
 
@@ -12,13 +12,5 @@ std::string lesson_page(const Script& script, const Tools& tools);
 
 /// For a file that -XX:GCHeapMap wrote.
 std::string heap_map_page(const std::filesystem::path& file);
-
-struct Lesson {
-  std::string name;
-  std::filesystem::path file;
-};
-
-/// Those that come with gclab, in the order of a course.
-std::vector<Lesson> lessons();
 
 }  // namespace lab::teach

@@ -50,9 +50,12 @@ class Arguments(Case):
         self.assertFalse((self.folder / "out").exists())
 
     def test_help(self):
-        for command in ["run", "compare", "report", "list"]:
-            self.assertIn(f"gclab {command} ", self.gclab("--help").stdout)
-            self.assertIn(f"Usage: gclab {command}", self.gclab(command, "--help").stdout)
+        commands = re.findall(r"^  (\w+) .*\n +gclab \1 ", self.gclab("--help").stdout, re.M)
+        self.assertLessEqual({"java", "run", "compare", "report", "check", "teach", "list"}, set(commands))
+        for command in commands:
+            text = self.gclab(command, "--help").stdout
+            self.assertRegex(text, rf"(?s)^Usage: gclab {command} .*Examples:\n  gclab {command} ")
+            self.assertEqual(self.gclab("help", command).stdout, text)
         self.assertRegex(self.gclab("--version").stdout, r"^gclab \d+\.\d+")
 
     def test_list(self):

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 GCLAB = os.environ["GCLAB"]
+ROOT = Path(__file__).resolve().parents[2]
 CLASSIC = ["mark-sweep", "copying", "mark-compact", "generational"]
 TREES = {"name": "trees", "base": "binary-trees", "parameters": {"lasting_depth": 15, "max_depth": 8, "nodes": 600000}}
 
@@ -18,10 +19,14 @@ class Case(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory(prefix="gclab é ")
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
+        self.environment = {}
 
-    def gclab(self, *words, status=0):
-        result = subprocess.run([GCLAB, *words], cwd=self.folder, capture_output=True, encoding="utf-8")
-        self.assertEqual(result.returncode, status, result.stderr)
+    def gclab(self, *words, status=0, under=()):
+        """`under` is a command that runs it, and a status of None is any."""
+        result = subprocess.run([*under, GCLAB, *words], cwd=self.folder, capture_output=True, encoding="utf-8",
+                                env={**os.environ, **self.environment})
+        if status is not None:
+            self.assertEqual(result.returncode, status, result.stderr)
         return result
 
     def write(self, name, content):

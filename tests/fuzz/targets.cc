@@ -9,7 +9,7 @@
 #include <map>
 
 #include "gc/config/config.h"
-#include "lab/experiment.h"
+#include "lab/experiments/experiment.h"
 #include "lab/recordings/recording.h"
 #include "lab/teach/script.h"
 #include "tests/fuzz/vm_hooks.h"

@@ -7,9 +7,9 @@
 #include <random>
 #include <set>
 
-#include "lab/experiment.h"
+#include "lab/experiments/experiment.h"
+#include "lab/experiments/minimum_heap.h"
 #include "lab/files.h"
-#include "lab/minimum_heap.h"
 #include "lab/report/figure_data.h"
 #include "lab/report/findings.h"
 #include "lab/report/tables.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lab/experiment.h"
+#include "lab/experiments/experiment.h"
+#include "lab/experiments/runner.h"
 #include "lab/report/report.h"
-#include "lab/runner.h"
 
 // An experiment's folder belongs to one design and one build. Each function here goes on from the runs that it holds,
 // and throws InputError if those are another's. A run that fails is a result like any other.

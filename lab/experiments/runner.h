@@ -1,21 +1,15 @@
 #pragma once
 
-#include <functional>
-
-#include "lab/contender.h"
+#include "lab/experiments/contender.h"
 #include "lab/results.h"
+#include "lab/tools.h"
 
 namespace lab {
 
-/// What experiments run, which the command line knows and lab does not.
-struct Tools {
-  std::filesystem::path gclab;
-  std::function<std::filesystem::path()> find_jdk;  ///< Called for Java workloads only.
-
-  std::filesystem::path jdk_of(const Contender& hotspot) const {
-    return hotspot.jdk.empty() ? find_jdk() : hotspot.jdk;
-  }
-};
+/// The JDK whose HotSpot the contender is.
+inline std::filesystem::path jdk_of(const Contender& hotspot, const Tools& tools) {
+  return hotspot.jdk.empty() ? tools.find_jdk() : hotspot.jdk;
+}
 
 /// The flags that give a heap a fixed size; none for 0 bytes.
 std::vector<std::string> heap_flags(size_t bytes);

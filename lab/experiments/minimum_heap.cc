@@ -1,4 +1,4 @@
-#include "lab/minimum_heap.h"
+#include "lab/experiments/minimum_heap.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "lab/grading.h"
+#include "lab/teach/grading.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lab/contender.h"
+#include "lab/experiments/contender.h"
 
 namespace lab {
 

@@ -1,4 +1,4 @@
-#include "lab/identity.h"
+#include "lab/experiments/identity.h"
 
 #include <fmt/ranges.h>
 

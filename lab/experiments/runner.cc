@@ -1,4 +1,4 @@
-#include "lab/runner.h"
+#include "lab/experiments/runner.h"
 
 #include <fmt/format.h>
 
@@ -102,7 +102,7 @@ Words Runner::words(const Contender& contender, size_t heap_bytes, const fs::pat
       break;
     case Kind::hotspot:
       // Standard output is compared, so nothing of the VM's own may go there.
-      words = {tools_.jdk_of(contender) / "bin/java", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
+      words = {jdk_of(contender, tools_) / "bin/java", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
                "-Xlog:all=warning:stderr",
                log_flag("gc*,safepoint", folder / kLogFile) + ":timenanos,uptimenanos,level,tags:filecount=0"};
       append(words, contender.flags);

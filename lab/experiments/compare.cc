@@ -1,4 +1,4 @@
-#include "lab/compare.h"
+#include "lab/experiments/compare.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +9,10 @@
 #include "gc/events/machine.h"
 #include "gc/object/ref.h"
 #include "gc/spaces/memory.h"
+#include "lab/experiments/identity.h"
+#include "lab/experiments/minimum_heap.h"
+#include "lab/experiments/progress.h"
 #include "lab/files.h"
-#include "lab/identity.h"
-#include "lab/minimum_heap.h"
-#include "lab/progress.h"
 
 namespace lab {
 namespace {
@@ -105,7 +105,8 @@ class Comparison {
       runtimes_.emplace_back("gclab");
       if (contender.kind != Contender::Kind::hotspot) continue;
       bool interprets = std::ranges::count(contender.flags, "-Xint") > 0;
-      runtimes_.back() = fmt::format("hotspot {}{}", jdk_version(tools_.jdk_of(contender)), interprets ? " -Xint" : "");
+      runtimes_.back() =
+          fmt::format("hotspot {}{}", jdk_version(jdk_of(contender, tools_)), interprets ? " -Xint" : "");
     }
   }
 

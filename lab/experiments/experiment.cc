@@ -1,4 +1,4 @@
-#include "lab/experiment.h"
+#include "lab/experiments/experiment.h"
 
 #include <fmt/format.h>
 

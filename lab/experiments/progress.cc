@@ -1,4 +1,4 @@
-#include "lab/progress.h"
+#include "lab/experiments/progress.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "lab/runner.h"
+#include "lab/experiments/runner.h"
 
 namespace lab {
-
-/// The collector whose minimum heap "2x" is twice of. It needs no copy reserve, and does not fragment.
-constexpr const char* kBaseline = "mark-compact";
 
 /// The least size, to within 1/32 or 64 KB, for which `fits` holds. It is known to hold for `enough`.
 size_t bisect(size_t enough, const std::function<bool(size_t)>& fits);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lab/experiment.h"
-#include "lab/runner.h"
+#include "lab/experiments/experiment.h"
+#include "lab/experiments/runner.h"
 
 // Digests of all that decides a result, so that results which cannot be compared are never mixed.
 

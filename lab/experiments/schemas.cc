@@ -1,11 +1,11 @@
-#include "lab/schemas.h"
+#include "lab/experiments/schemas.h"
 
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
 #include "gc/generations/options.h"
-#include "lab/experiment.h"
+#include "lab/experiments/experiment.h"
 #include "workloads/synthetic/programs.h"
 
 namespace lab {

@@ -1,4 +1,4 @@
-#include "lab/contender.h"
+#include "lab/experiments/contender.h"
 
 #include <fmt/format.h>
 

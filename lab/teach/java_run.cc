@@ -1,0 +1,53 @@
+#include "lab/teach/java_run.h"
+
+#include "workloads/java_program.h"
+#include "workloads/process.h"
+
+namespace lab::teach {
+namespace {
+
+namespace fs = std::filesystem;
+using workloads::read_text;
+
+/// A folder that is removed with this.
+struct Scratch {
+  Scratch() {
+    std::string name = fs::temp_directory_path() / "gclab-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+    path = name;
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+};
+
+}  // namespace
+
+JavaRun run_java(const Script& script, const Command& command, const Tools& tools) {
+  Scratch scratch;
+  workloads::Command java{.words = {tools.gclab, "java", "-XX:GCHeapMap=map.json", "-Xlog:gc:file=gc.log"},
+                          .output = scratch.path / "output",
+                          .errors = scratch.path / "errors",
+                          .directory = scratch.path};
+  for (const std::string& word : command.words) {
+    if (!word.ends_with(".java")) {
+      java.words.push_back(word);
+      continue;
+    }
+    // Compiled beforehand, or the map would be mostly of the compiler's objects.
+    fs::path source = fs::absolute(script.file.parent_path() / word);
+    if (!fs::is_regular_file(source)) throw gc::InputError("there is no file " + source.string());
+    java.words.insert(java.words.end(), {"-cp", workloads::compiled_classes(source, tools.find_jdk()), source.stem()});
+  }
+  int status = workloads::run_process(java).status;
+  std::string errors = read_text(java.errors);
+  bool out_of_memory = errors.find("OutOfMemoryError") != std::string::npos;
+  if (status != 0 && !out_of_memory) throw gc::InputError("the run failed:\n" + errors);
+  return {status == 0, read_text(java.output), read_text(scratch.path / "gc.log"),
+          read_text(scratch.path / "map.json")};
+}
+
+}  // namespace lab::teach
