@@ -32,7 +32,7 @@ Words flags_of(const Arguments& arguments) {
   std::ranges::move(lab::heap_flags(heap_bytes(arguments)), std::back_inserter(flags));
   if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
   if (auto file = arguments.value("heap-map")) flags.push_back("-XX:GCHeapMap=" + fs::absolute(*file).string());
-  if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)));
+  if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)) + "::filesize=0");
   return flags;
 }
 

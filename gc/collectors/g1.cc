@@ -17,7 +17,6 @@
 namespace gc {
 namespace {
 
-constexpr std::string_view kCleanupPause = "Cleanup";
 constexpr std::string_view kHumongousAllocation = "G1 Humongous Allocation";
 
 /// HotSpot's G1 has its own names for running out of memory.
@@ -121,6 +120,7 @@ void G1::explain(const CollectionSet& set, const Evacuated& evacuated) {
                                 set.humongous.size()));
   }
   if (evacuated.failed_regions != 0) {
+    journal.pause().copying_failed = true;
     journal.note("gc", LogLevel::info, "To-space exhausted");
     journal.explain(
         fmt::format("{} regions keep objects that found no room, and are old now", evacuated.failed_regions));

@@ -62,6 +62,7 @@ bool Generational::collect_young() {
   survivor_bytes_ = survivors.young_bytes;
 
   if (survivors.stranded) {
+    heap_.journal.pause().copying_failed = true;
     heap_.journal.explain("Promotion failed: a full collection must follow");
     return false;
   }

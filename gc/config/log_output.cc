@@ -4,22 +4,41 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 
-#include "gc/config/input.h"
+#include "gc/config/run_options.h"
+#include "gc/config/settings.h"
 
 namespace gc {
 namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr std::string_view kClassicFileFlag = "-Xloggc:";
 constexpr std::array<std::string_view, 6> kLevels = {"trace", "debug", "info", "warning", "error", "off"};
-constexpr std::array<std::string_view, 12> kTags = {"gc",  "age",  "cpu",    "ergo",  "exit",      "heap",
-                                                    "ref", "init", "phases", "start", "safepoint", "metaspace"};
+constexpr std::array<std::string_view, 20> kTags = {
+    "age",  "class", "concurrent", "count",   "cpu",       "ergo",   "exit", "floating",  "freelist", "gc",
+    "heap", "init",  "load",       "marking", "metaspace", "phases", "ref",  "safepoint", "start",    "unload"};
+/// HotSpot's other tags are legal too, but select no line.
+constexpr std::string_view kUnusedTags =
+    "add alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
+    "classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cset data "
+    "datacreation dcmd decoder defaultmethods director dump dynamic event exceptions fingerprint free handshake "
+    "hashtables humongous ihop iklass indy inlining install interpreter itables jfr jit jni jvmci jvmti lambda "
+    "library liveness loader logging malloc map mark membername memops metadata methodcomparator methodhandles "
+    "mirror mmu module monitorinflation monitormismatch nestmates nmethod nmt normalize numa objecttagging obsolete "
+    "oldobject oom oopmap oops oopstorage os owner pagesize parser patch path perf periodic plab placeholders "
+    "preorder preview promotion protectiondomain ptrqueue purge record redefine refine region reloc remset resolve "
+    "sampling scavenge sealed setting smr stackbarrier stackmap stacktrace stackwalk startup startuptime state "
+    "stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task thread "
+    "throttle time timer tlab tracking trimnative unshareable update valuebasedclasses verification verify vmmutex "
+    "vmoperation vmthread vtables vtablestubs workgang ";
 /// In the order in which they are printed, each with its short name after it.
 constexpr std::array<std::string_view, 24> kDecorators = {
     "time",        "t",  "utctime",  "utc", "uptime", "u", "timemillis", "tm", "uptimemillis", "um", "timenanos", "tn",
     "uptimenanos", "un", "hostname", "hn",  "pid",    "p", "tid",        "ti", "level",        "l",  "tags",      "tg"};
-constexpr std::array<std::string_view, 2> kFileOptions = {"filecount", "filesize"};
+constexpr Option kFileCount{.name = "filecount", .max = 1000, .help = ""};
+constexpr std::array<std::string_view, 2> kFileOptions = {kFileCount.name, "filesize"};
 
 /// Splits at each separator that is not between double quotes.
 Words split(std::string_view text, char separator) {
@@ -37,6 +56,14 @@ Words split(std::string_view text, char separator) {
   return words;
 }
 
+bool has_word(std::string_view list, char separator, std::string_view word) {
+  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find(separator, begin), list.size());
+    if (list.substr(begin, end - begin) == word) return true;
+  }
+  return false;
+}
+
 size_t index_in(const auto& choices, std::string_view word, std::string_view noun) {
   auto found = std::ranges::find(choices, word);
   if (found == choices.end()) throw InputError(unknown_choice(noun, word, {choices.begin(), choices.end()}));
@@ -52,17 +79,27 @@ LogOutput::Selector parse_selector(std::string text) {
   selector.wildcard = text.empty() || text == "all" || text.ends_with('*');
   if (text.ends_with('*')) text.pop_back();
   if (!text.empty() && text != "all") selector.tags = split(text, '+');
-  for (const std::string& tag : selector.tags) index_in(kTags, tag, "log tag");
+  for (const std::string& tag : selector.tags) {
+    if (!has_word(kUnusedTags, ' ', tag)) {
+      index_in(kTags, tag, "log tag");
+    } else if (selector.level < LogLevel::warning) {
+      warn(fmt::format("-Xlog:{} selects nothing: gclab writes no line with the tag {}", text, tag));
+    }
+  }
   return selector;
 }
 
-std::string parse_destination(std::string text) {
-  if (text.empty()) return "stdout";
-  if (text == "stdout" || text == "stderr") return text;
-  if (text.starts_with("file=")) text.erase(0, 5);
-  if (text.size() >= 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
-  if (text.empty()) throw InputError("a path must follow file=");
-  return "file=" + text;
+std::string file_destination(std::string_view path) {
+  if (path.size() >= 2 && path.front() == '"' && path.back() == '"') path = path.substr(1, path.size() - 2);
+  if (path.empty()) throw InputError("the log file's path is missing");
+  return fmt::format("{}{}", LogOutput::kFilePrefix, path);
+}
+
+std::string parse_destination(std::string_view text) {
+  if (text.empty() || text == "stdout" || text == "#0") return "stdout";
+  if (text == "stderr" || text == "#1") return "stderr";
+  if (text.starts_with(LogOutput::kFilePrefix)) text.remove_prefix(LogOutput::kFilePrefix.size());
+  return file_destination(text);
 }
 
 Words parse_decorators(const std::string& text) {
@@ -76,12 +113,36 @@ Words parse_decorators(const std::string& text) {
   return names;
 }
 
-void check_file_options(const std::string& text) {
+void parse_file_options(const std::string& text, LogOutput& output) {
   for (const std::string& option : split(text, ',')) {
     Words parts = split(option, '=');
-    index_in(kFileOptions, parts[0], "log file option");
-    parse_size(parts.back(), parts[0]);
+    bool is_count = index_in(kFileOptions, parts[0], "log file option") == 0;
+    if (parts.size() != 2) throw InputError(fmt::format("write {}=VALUE", parts[0]));
+    if (is_count) {
+      output.file_count = static_cast<size_t>(kFileCount.parse(parts[1], parts[0]));
+    } else {
+      output.file_bytes = parse_size(parts[1], parts[0]);
+    }
   }
+}
+
+/// JDK 8's flags name one destination for all classic lines, and -Xloggc implies two more flags.
+LogOutput classic_output(Settings settings, const std::string& destination) {
+  auto imply = [&](const Option& option) {
+    if (!settings.is_given(option)) settings.set(option, 1);
+  };
+  LogOutput output{.classic = true, .destination = destination, .file_bytes = 0};
+  bool is_file = destination.starts_with(LogOutput::kFilePrefix);
+  if (is_file || settings.flag(kPrintDetails)) imply(kPrintGc);
+  if (is_file) imply(kPrintTimeStamps);
+  if (!settings.flag(kRotateLog)) return output;
+  if (is_file && settings.integer(kLogFileCount) != 0) {
+    output.file_count = settings.integer(kLogFileCount);
+    output.file_bytes = settings.integer(kLogFileSize);
+  } else {
+    warn("-XX:+UseGCLogFileRotation does nothing: it needs -Xloggc:FILE and -XX:NumberOfGCLogFiles=N");
+  }
+  return output;
 }
 
 }  // namespace
@@ -92,24 +153,93 @@ LogOutput LogOutput::parse(std::string_view flag) try {
   Words parts = split(flag, ':');
   if (parts.size() > 5) throw InputError(R"(too many colons; put a path that has one in quotes, as file="a:b")");
   parts.resize(5);
+  auto lower = [](const std::string& text) { return boost::to_lower_copy(text, std::locale::classic()); };
   LogOutput output;
-  for (const std::string& text : split(parts[1], ',')) output.selectors.push_back(parse_selector(text));
+  for (const std::string& text : split(lower(parts[1]), ',')) output.selectors.push_back(parse_selector(text));
   output.destination = parse_destination(parts[2]);
-  if (!parts[3].empty()) output.decorators = parse_decorators(parts[3]);
-  if (!parts[4].empty()) check_file_options(parts[4]);
+  if (!parts[3].empty()) output.decorators = parse_decorators(lower(parts[3]));
+  if (!parts[4].empty()) parse_file_options(parts[4], output);
   return output;
 } catch (const InputError& error) {
   throw InputError(fmt::format("{}: {}", flag, error.what()));
 }
 
+void LogOutput::merge(const LogOutput& later) {
+  classic = classic || later.classic;
+  if (later.selectors.empty()) return;
+  selectors.insert(selectors.end(), later.selectors.begin(), later.selectors.end());
+  decorators = later.decorators;
+}
+
 bool LogOutput::selects(std::string_view tags, LogLevel level) const {
-  Words own = split(tags, ',');
+  size_t tag_count = 1 + std::ranges::count(tags, ',');
   LogLevel lowest = LogLevel::off;
   for (const Selector& selector : selectors) {
-    bool has_all = std::ranges::all_of(selector.tags, [&](const auto& tag) { return std::ranges::count(own, tag); });
-    if (has_all && (selector.wildcard || own.size() == selector.tags.size())) lowest = selector.level;
+    bool has_all = std::ranges::all_of(selector.tags, [&](const auto& tag) { return has_word(tags, ',', tag); });
+    if (has_all && (selector.wildcard || tag_count == selector.tags.size())) lowest = selector.level;
   }
   return level >= lowest;
+}
+
+bool is_log_flag(std::string_view flag) {
+  return flag == "-Xlog" || flag.starts_with("-Xlog:") || flag.starts_with(kClassicFileFlag) ||
+         flag == "-verbose:class" || flag == "-verbose";
+}
+
+std::vector<LogOutput> choose_log_outputs(const Settings& settings) {
+  std::vector<LogOutput> outputs;
+  auto add = [&](const LogOutput& output) {
+    auto same = std::ranges::find(outputs, output.destination, &LogOutput::destination);
+    same == outputs.end() ? outputs.push_back(output) : same->merge(output);
+  };
+  std::string classic_destination = "stdout";
+  for (std::string_view flag : settings.arguments()) {
+    if (flag == "-Xlog:help") throw InputError(log_help());
+    if (flag == "-Xlog:disable") {
+      outputs.clear();
+    } else if (flag.starts_with(kClassicFileFlag)) {
+      classic_destination = file_destination(flag.substr(kClassicFileFlag.size()));
+    } else if (is_log_flag(flag)) {
+      add(LogOutput::parse(flag.starts_with("-verbose") ? "-Xlog:class+load,class+unload" : flag));
+    }
+  }
+  LogOutput classic = classic_output(settings, classic_destination);
+  std::array printers = {kPrintGc,       kPrintDetails,     kPrintTenuring,
+                         kPrintHeapAtGc, kPrintStoppedTime, kPrintConcurrentTime};
+  if (std::ranges::any_of(printers, [&](const Option& option) { return settings.flag(option); })) add(classic);
+  return outputs;
+}
+
+std::string log_help() {
+  Words decorators;
+  for (size_t i = 0; i < kDecorators.size(); i += 2) {
+    decorators.push_back(fmt::format("{} ({})", kDecorators[i], kDecorators[i + 1]));
+  }
+  return fmt::format(R"(-Xlog Usage: -Xlog[:[selections][:[output][:[decorators][:output-options]]]]
+ A selection is tag1[+tag2...][*][=level]. Without *, it takes only lines that have exactly those tags.
+
+Available log levels:
+ {}
+
+Available log decorators:
+ {}, or none
+
+Available log tags:
+ {}, or all
+
+Available log outputs:
+ stdout, stderr, file=PATH. In a path, %p is the process id and %t the start time.
+ filecount=N   How many earlier files are kept, as PATH.0 and so on; 5 by default. With 0, the file is overwritten.
+ filesize=N    The size at which a new file is begun; 20m by default, and 0 is never.
+
+Examples:
+ -Xlog:gc                       A line for each pause.
+ -Xlog:gc*,safepoint:gc.log     The details of each pause, in a file.
+ -Xlog:gc,gc+age=trace::none    Each pause and its table of ages, with no decorations.
+ -Xlog:class+load,class+unload  Each class as it comes and goes.
+ -Xlog:disable                  Drops the -Xlog flags before it.
+)",
+                     fmt::join(kLevels, ", "), fmt::join(decorators, ", "), fmt::join(kTags, ", "));
 }
 
 }  // namespace gc

@@ -11,14 +11,15 @@
 namespace gc {
 
 struct CollectorInfo;
+struct Flag;
 struct LogOutput;
 struct Option;
 
 /// Everything that a Heap is made from: a config, overridden by flags, and where its log and statistics go.
 class Settings {
  public:
-  /// Whether this is one of the heap's flags: -Xms, -Xmx, -Xmn, -Xlog, -verbose:gc, -XX:GCConfig, -XX:GCStats,
-  /// -XX:GCStress, or the HotSpot alias of any collector's option.
+  /// Whether this is one of the heap's flags: -Xms, -Xmx, -Xmn, -Xlog, -Xloggc, -verbose:gc, -XX:GCConfig,
+  /// -XX:GCStats, one of run_options.h, or the HotSpot alias of any collector or option.
   static bool is_flag(std::string_view flag);
   /// The names of those flags without their values, as "-Xmx" and "-XX:GCConfig", to suggest for a mistyped one.
   static std::vector<std::string> flag_names();
@@ -34,13 +35,23 @@ class Settings {
   const CollectorInfo& collector() const;
   size_t initial_heap() const;
   size_t max_heap() const;
+  /// Those that the process may use, within its container's quota, unless a flag says otherwise.
+  size_t processors() const;
 
   /// What the user gave for an option, or else its default.
   double number(const Option& option) const;
   size_t integer(const Option& option) const { return static_cast<size_t>(number(option)); }
   bool flag(const Option& option) const { return number(option) != 0; }
+  bool is_given(const Option& option) const;
   /// Overrides what the user gave, in all copies of these settings.
   void set(const Option& option, double value);
+  /// Records the value that the heap arrived at for an option, such as a size that was left to it, for flags().
+  void settle(const Option& option, double value) const;
+
+  /// All the heap's -XX flags, with the values in effect.
+  std::vector<Flag> flags() const;
+  /// Those that it was made from.
+  const std::vector<std::string>& arguments() const;
 
   const std::vector<LogOutput>& logs() const;
   /// Empty if no statistics are wanted.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "gc/config/log_output.h"
+#include "gc/config/log_level.h"
 #include "gc/heap/usage.h"
 
 // What a heap tells its listeners. Times are in milliseconds since the heap was made.
@@ -55,13 +55,24 @@ struct Pause {
   CpuTime cpu;
   std::vector<Pool> before;
   std::vector<Pool> after;
-  size_t allocated_bytes = 0;  ///< By the mutators, since the run began.
-  size_t surviving_bytes = 0;  ///< Found alive, in the part of the heap that was collected.
+  size_t allocated_bytes = 0;             ///< By the mutators, since the run began.
+  size_t surviving_bytes = 0;             ///< Found alive, in the part of the heap that was collected.
+  bool copying_failed = false;            ///< Some survivor found no room, and stayed where it was.
+  std::optional<Usage> metaspace_before;  ///< See Host::metaspace.
+  std::optional<Usage> metaspace_after;
   std::vector<Phase> phases;
   std::vector<Note> notes;
   std::vector<std::string> heap_changes;  ///< For the log, in place of the generations' sizes. May be empty.
   std::optional<size_t> hole_bytes;       ///< See Collector::hole_bytes.
   std::vector<Cohort> cohorts;            ///< Youngest first, from a collector that knows objects' ages.
+};
+
+/// One stop of the mutators: for one or more pauses, or for an operation of the host.
+struct Stop {
+  std::string_view operation;  ///< Empty for the collector's own.
+  double start_ms = 0;
+  double duration_ms = 0;
+  double to_safepoint_ms = 0;
 };
 
 /// A concurrent cycle, or one phase of it. Listeners hear of each as it begins and again as it ends.
@@ -99,11 +110,15 @@ class Listener {
 
   virtual void on_start(const std::vector<Pool>& /*pools*/) {}
   virtual void on_pause(const Pause& /*pause*/) {}
+  /// After the pauses that were in it.
+  virtual void on_stop(const Stop& /*stop*/) {}
   virtual void on_concurrent_phase(const ConcurrentPhase& /*phase*/) {}
   /// A remark that was made between pauses, in or after the cycle of this number.
   virtual void on_note(size_t /*number*/, const Note& /*note*/) {}
-  /// Unlike the others, with the world stopped, so that it may survey the heap. The end is told only for a heap map.
+  /// Unlike the others, with the world stopped, so that it may survey the heap.
   virtual void on_still(Moment /*moment*/, const Collector& /*collector*/, const Range& /*heap*/) {}
+  /// Whether to stop the world once more for on_still(Moment::end_of_run).
+  virtual bool surveys_end() const { return false; }
   /// May throw InputError.
   virtual void on_end(const RunEnd& /*end*/) {}
 };

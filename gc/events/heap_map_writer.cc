@@ -110,6 +110,8 @@ class HeapMapWriter final : public Listener {
     (pause.kind == kStallPause ? stalls_ : pauses_).push_back(entry.dump());
   }
 
+  bool surveys_end() const override { return true; }
+
   void on_end(const RunEnd& end) override {
     std::vector<std::string> maps;
     maps.reserve(maps_.size());

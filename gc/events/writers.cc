@@ -1,45 +1,43 @@
 #include "gc/events/writers.h"
 
-#include <fmt/chrono.h>
-#include <unistd.h>
+#include <algorithm>
 
-#include <boost/algorithm/string/replace.hpp>
+#include "gc/events/log.h"
+#include "gc/heap/context.h"
 
 namespace gc {
 namespace {
 
-OutputFile open_log(const std::string& destination) {
-  if (destination == "stdout") return {stdout, "standard output"};
-  if (destination == "stderr") return {stderr, "standard error"};
-  std::string path = destination.substr(destination.find('=') + 1);
-  boost::replace_first(path, "%p", std::to_string(getpid()));
-  boost::replace_first(path, "%t", fmt::format("{:%Y-%m-%d_%H-%M-%S}", fmt::localtime(std::time(nullptr))));
-  return {path, "log"};
+std::optional<OutputFile> open_if_named(const std::string& path, std::string_view purpose) {
+  return path.empty() ? std::nullopt : std::optional<OutputFile>(std::in_place, path, purpose);
 }
 
 }  // namespace
 
-std::vector<std::shared_ptr<Listener>> open_writers(const Settings& settings, const Journal& clock) {
-  std::vector<OutputFile> files;
-  for (const LogOutput& output : settings.logs()) files.push_back(open_log(output.destination));
-  if (!settings.statistics_file().empty()) files.emplace_back(settings.statistics_file(), "statistics");
-  if (!settings.heap_map_file().empty()) files.emplace_back(settings.heap_map_file(), "heap map");
-  for (size_t i = 0; i < files.size(); i++) {
-    for (size_t j = 0; j < i; j++) files[i].require_distinct_from(files[j]);
-  }
+Writers open_writers(const HeapContext& heap) {
+  const Settings& settings = heap.settings;
+  Writers writers{std::make_shared<Log>(settings.logs(), heap.journal)};
+  std::optional<OutputFile> statistics = open_if_named(settings.statistics_file(), "statistics");
+  std::optional<OutputFile> heap_map = open_if_named(settings.heap_map_file(), "heap map");
 
-  // Only now, so that a mistake in one name costs no other file its contents.
-  for (OutputFile& file : files) file.truncate();
-  std::vector<std::shared_ptr<Listener>> writers;
-  if (!settings.heap_map_file().empty()) {
-    writers.push_back(make_heap_map_writer(settings, std::move(files.back()), clock));
-    files.pop_back();
+  // Only now that all are open, so that a mistake in one name costs no other file its contents.
+  std::vector<const OutputFile*> files;
+  if (statistics) files.push_back(&*statistics);
+  if (heap_map) files.push_back(&*heap_map);
+  writers.log->begin(files);
+  if (heap_map) {
+    heap_map->truncate();
+    writers.listeners.push_back(make_heap_map_writer(settings, std::move(*heap_map), heap.journal));
   }
-  for (size_t i = 0; i < files.size(); i++) {
-    writers.push_back(i < settings.logs().size()
-                          ? make_log_writer(settings, settings.logs()[i], std::move(files[i]), clock)
-                          : make_statistics_writer(settings, std::move(files[i]), clock));
+  if (statistics) {
+    statistics->truncate();
+    writers.listeners.push_back(make_statistics_writer(settings, std::move(*statistics), heap.journal));
   }
+  if (std::ranges::any_of(settings.logs(), &LogOutput::classic)) {
+    writers.listeners.push_back(make_classic_writer(heap, *writers.log));
+  }
+  // Always, since a tool may turn its lines on later. And last, since it reports a log that could not be written.
+  writers.listeners.push_back(make_unified_writer(heap, *writers.log));
   return writers;
 }
 

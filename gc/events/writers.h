@@ -8,12 +8,22 @@
 
 namespace gc {
 
-/// The listeners that write the logs and the statistics that `settings` asks for. Throws InputError.
-std::vector<std::shared_ptr<Listener>> open_writers(const Settings& settings, const Journal& clock);
+class Log;
+struct HeapContext;
 
-/// Writes HotSpot's unified log.
-std::shared_ptr<Listener> make_log_writer(const Settings& settings, const LogOutput& output, OutputFile file,
-                                          const Journal& clock);
+struct Writers {
+  std::shared_ptr<Log> log;
+  std::vector<std::shared_ptr<Listener>> listeners{};
+};
+
+/// The listeners that write the logs and the statistics that the heap's settings ask for. Throws InputError.
+Writers open_writers(const HeapContext& heap);
+
+/// Writes the log of HotSpot 17.
+std::shared_ptr<Listener> make_unified_writer(const HeapContext& heap, Log& log);
+
+/// Writes the log of HotSpot 8.
+std::shared_ptr<Listener> make_classic_writer(const HeapContext& heap, Log& log);
 
 std::shared_ptr<Listener> make_statistics_writer(const Settings& settings, OutputFile file, const Journal& clock);
 

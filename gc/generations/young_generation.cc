@@ -24,6 +24,8 @@ YoungGeneration::YoungGeneration(HeapContext& heap)
   }
   max = std::clamp(align_down(max, alignment_), 3 * alignment_, largest);
   min_capacity_ = std::clamp(align_down(initial, alignment_), 3 * alignment_, max);
+  settings.settle(kNewSize, static_cast<double>(min_capacity_));
+  settings.settle(kMaxNewSize, static_cast<double>(max));
   reserved_ = {heap.range().end - max, heap.range().end};
   reset(divide(min_capacity_), 0);
 }

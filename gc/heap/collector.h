@@ -14,6 +14,7 @@ class ConcurrentMarker;
 inline constexpr std::string_view kAllocationFailure = "Allocation Failure";
 inline constexpr std::string_view kInitialMarkPause = "Initial Mark";
 inline constexpr std::string_view kRemarkPause = "Remark";
+inline constexpr std::string_view kCleanupPause = "Cleanup";
 
 /// A pause that a concurrent cycle needs, or none.
 struct WantedPause {

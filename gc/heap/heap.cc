@@ -24,7 +24,9 @@ Heap::State::State(Host& host, const Settings& settings)
       use_buffers(settings.flag(kUseTlab)) {}
 
 Heap::Heap(Host& host, const Settings& settings) : state_(std::make_unique<State>(host, settings)) {
-  for (auto& writer : open_writers(settings, state_->context.journal)) add_listener(std::move(writer));
+  Writers writers = open_writers(state_->context);
+  state_->log = writers.log;
+  for (auto& listener : writers.listeners) add_listener(std::move(listener));
 }
 
 Heap::~Heap() { state_->stepper.stop_thread(); }
@@ -40,13 +42,13 @@ void Heap::collect(Mutator& mutator, std::string_view cause, bool clear_soft_ref
   state_->stepper.notify(mutator);
 }
 
-void Heap::run_stopped(Mutator& mutator, const std::function<void()>& operation) {
-  state_->pauses.stop_the_world(mutator, operation);
+void Heap::run_stopped(Mutator& mutator, const std::function<void()>& operation, std::string_view name) {
+  state_->pauses.stop_the_world(mutator, operation, name);
 }
 
 std::string Heap::verify(Mutator& mutator) {
   std::string fault;
-  run_stopped(mutator, [&] { fault = state_->pauses.find_fault(); });
+  run_stopped(mutator, [&] { fault = state_->pauses.find_fault(); }, "Verify");
   return fault;
 }
 
@@ -58,6 +60,9 @@ int64_t Heap::soft_clock() const { return state_->context.references.clock(); }
 Usage Heap::usage() const { return total_usage(pools()); }
 std::vector<Pool> Heap::pools() const { return state_->collector->pools(); }
 std::vector<PauseTotal> Heap::pause_totals() const { return state_->pauses.totals(); }
+
+const Settings& Heap::settings() const { return state_->context.settings; }
+Log& Heap::log() const { return *state_->log; }
 
 void Heap::add_listener(std::shared_ptr<Listener> listener) { state_->pauses.add_listener(std::move(listener)); }
 void Heap::finish(Mutator& mutator) { state_->pauses.end_run(mutator); }

@@ -16,6 +16,7 @@
 namespace gc {
 
 class Listener;
+class Log;
 
 /// A garbage-collected heap: all that a host sees of the collector that its settings chose.
 class Heap {
@@ -39,7 +40,8 @@ class Heap {
   void collect(Mutator& mutator, std::string_view cause, bool clear_soft_references = false);
 
   /// Runs `operation` for a running mutator with all others stopped. It is not counted as a pause of the collector.
-  void run_stopped(Mutator& mutator, const std::function<void()>& operation);
+  /// `name` is for the safepoint log.
+  void run_stopped(Mutator& mutator, const std::function<void()>& operation, std::string_view name = "VMOperation");
 
   /// Checks every object that the roots reach, for a running mutator. Returns the first fault, or "" if there is none.
   std::string verify(Mutator& mutator);
@@ -57,6 +59,10 @@ class Heap {
   Usage usage() const;
   std::vector<Pool> pools() const;
   std::vector<PauseTotal> pause_totals() const;
+
+  const Settings& settings() const;
+  /// For lines of the host's own, and to change what is logged.
+  Log& log() const;
 
   /// Has `listener` told of each pause from now until finish(). Call it before any mutator runs.
   void add_listener(std::shared_ptr<Listener> listener);

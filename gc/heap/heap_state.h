@@ -15,6 +15,7 @@ struct Heap::State {
   Pauses pauses;
   Stepper stepper;
   CollectionPolicy policy;
+  std::shared_ptr<Log> log;
   bool use_buffers;
   std::mutex preparing;  ///< Held in Collector::prepare().
 };

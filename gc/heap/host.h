@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
+#include "gc/heap/usage.h"
 #include "gc/object/ref.h"
 
 namespace gc {
@@ -51,6 +53,9 @@ class Host {
   /// to it through the barrier of `mutator`, but not allocate. `cleared` holds the soft, weak and phantom references
   /// that lost their referents, and the final references whose referents were revived.
   virtual void finish_collection(class Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
+
+  /// For the log: the memory outside the heap that describes its types, if the host accounts for any.
+  virtual std::optional<Usage> metaspace() const { return std::nullopt; }
 
   /// The verifier found a fault, which `report` describes. Must not return; by default prints it and aborts.
   virtual void heap_is_corrupt(std::string_view report);

@@ -23,7 +23,7 @@ Pauses::Pauses(HeapContext& heap, Collector& collector, Safepoint& safepoint)
 
 Pauses::~Pauses() = default;
 
-void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work) {
+void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work, std::string_view operation) {
   Safepoint::Lead lead(safepoint_, mutator);
   if (stopped_) return work();
 
@@ -31,6 +31,7 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work)
   accounted_until_ms_ = heap_.journal.now_ms();
   heap_.host.stop_mutators();
   to_safepoint_ms_ = heap_.journal.now_ms() - accounted_until_ms_;
+  Stop stop{.operation = operation, .start_ms = accounted_until_ms_, .to_safepoint_ms = to_safepoint_ms_};
   stopped_ = true;
   auto resume = [&] {
     stopped_ = false;
@@ -40,7 +41,8 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work)
     copy_totals();
     heap_.host.resume_mutators();
     close_latest();
-    publish(std::exchange(unpublished_, {}), phases);
+    stop.duration_ms = (unpublished_.empty() ? heap_.journal.now_ms() : accounted_until_ms_) - stop.start_ms;
+    publish(std::exchange(unpublished_, {}), &stop, phases);
   };
   try {
     work();
@@ -83,6 +85,7 @@ void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& col
   pause.allocated_bytes = safepoint_.allocated_bytes();
   pause.to_safepoint_ms = std::exchange(to_safepoint_ms_, 0);
   pause.before = collector_.pools();
+  pause.metaspace_before = heap_.host.metaspace();
   peak_committed_ = std::max(peak_committed_, total_usage(pause.before).committed);
   safepoint_.retire_buffers();
   safepoint_.collect_logs();
@@ -102,6 +105,7 @@ void Pauses::run(Mutator& mutator, Scope scope, const std::function<void()>& col
   heap_.references.advance_clock(static_cast<int64_t>(heap_.journal.now_ms()), usage.max - usage.used);
   heap_.host.finish_collection(mutator, heap_.references.cleared());
   heap_.references.forget_cleared();
+  pause.metaspace_after = heap_.host.metaspace();
   if (verify_after_) verify("after", pause);
   unpublished_.push_back(std::exchange(pause, {}));
 }
@@ -137,7 +141,7 @@ void Pauses::stall(const std::function<void()>& wait) {
   stall.after = collector_.pools();
   stall.duration_ms = heap_.journal.now_ms() - stall.start_ms;
   std::scoped_lock lock(listeners_mutex_);
-  publish({&stall, 1}, {});
+  publish({&stall, 1}, nullptr, {});
 }
 
 void Pauses::publish_step() {
@@ -147,14 +151,14 @@ void Pauses::publish_step() {
   for (const Note& note : std::exchange(journal.pause().notes, {})) {
     for (const auto& listener : listeners_) listener->on_note(journal.cycle_number_, note);
   }
-  publish({}, std::exchange(journal.unpublished_, {}));
+  publish({}, nullptr, std::exchange(journal.unpublished_, {}));
 }
 
 void Pauses::publish_crash(std::string text) {
   Journal& journal = heap_.journal;
   bool is_in_pause = !journal.pause().kind.empty();
   if (!is_in_pause) close_latest();
-  publish(unpublished_, {});
+  publish(unpublished_, nullptr, {});
   Note note{"gc", LogLevel::error, std::move(text)};
   for (const auto& listener : listeners_)
     listener->on_note(is_in_pause ? journal.pause().number : journal.next_number_, note);
@@ -165,9 +169,10 @@ void Pauses::copy_totals() {
   figures_ = heap_.journal.figures_;
 }
 
-void Pauses::publish(std::span<const Pause> pauses, std::span<const ConcurrentPhase> phases) {
+void Pauses::publish(std::span<const Pause> pauses, const Stop* stop, std::span<const ConcurrentPhase> phases) {
   for (const auto& listener : listeners_) {
     for (const Pause& pause : pauses) listener->on_pause(pause);
+    if (stop != nullptr) listener->on_stop(*stop);
     for (const ConcurrentPhase& phase : phases) listener->on_concurrent_phase(phase);
   }
 }
@@ -192,7 +197,9 @@ void Pauses::add_listener(std::shared_ptr<Listener> listener) {
 
 void Pauses::end_run(Mutator& mutator) {
   Safepoint::Lead lead(safepoint_, mutator);
-  if (!heap_.settings.heap_map_file().empty()) stop_the_world(mutator, [&] { show_still_heap(Moment::end_of_run); });
+  if (std::ranges::any_of(listeners_, &Listener::surveys_end)) {
+    stop_the_world(mutator, [&] { show_still_heap(Moment::end_of_run); }, "Exit");
+  }
   RunEnd end{heap_.journal.now_ms(), CpuTime::now(), safepoint_.allocated_bytes(), 0, collector_.pools()};
   Usage usage = total_usage(end.pools);
   double share = static_cast<double>(std::max(peak_committed_, usage.committed)) / static_cast<double>(usage.max);

@@ -14,7 +14,7 @@ class Pauses {
   ~Pauses();
 
   /// Runs `work` with the other mutators stopped. If it makes any pause(), those share out the whole time.
-  void stop_the_world(Mutator& mutator, const std::function<void()>& work);
+  void stop_the_world(Mutator& mutator, const std::function<void()>& work, std::string_view operation = {});
 
   /// Runs one collection, within stop_the_world().
   void pause(Mutator& mutator, std::string_view kind, std::string_view cause, Scope scope,
@@ -51,7 +51,7 @@ class Pauses {
   void close_latest();
   /// A step may be under way when the run ends, so the journal cannot be read then.
   void copy_totals();
-  void publish(std::span<const Pause> pauses, std::span<const ConcurrentPhase> phases);
+  void publish(std::span<const Pause> pauses, const Stop* stop, std::span<const ConcurrentPhase> phases);
 
   HeapContext& heap_;
   Collector& collector_;

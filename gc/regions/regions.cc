@@ -28,6 +28,7 @@ size_t choose_region_bytes(const Settings& settings) {
                                  kRegionSize.name, kRegionSize.alias, format_size(bytes), format_size(heap),
                                  kLeastCount));
   }
+  settings.settle(kRegionSize, static_cast<double>(bytes));
   return bytes;
 }
 

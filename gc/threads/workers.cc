@@ -1,7 +1,6 @@
 #include "gc/threads/workers.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 
@@ -12,9 +11,10 @@ namespace gc {
 
 size_t parallel_threads(const Settings& settings) {
   if (size_t given = settings.integer(kParallelThreads)) return given;
-  cpu_set_t allowed;
-  size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return cores <= 8 ? cores : 8 + (cores - 8) * 5 / 8;
+  size_t cores = settings.processors();
+  size_t threads = std::min<size_t>(cores <= 8 ? cores : 8 + (cores - 8) * 5 / 8, kParallelThreads.max);
+  settings.settle(kParallelThreads, static_cast<double>(threads));
+  return threads;
 }
 
 Workers::Workers(HeapContext& heap, size_t count) : heap_(heap) {

@@ -16,7 +16,9 @@ constexpr size_t kBatchLength = 32;
 size_t concurrent_threads(const Settings& settings) {
   if (settings.flag(kIncremental)) return 1;
   size_t given = settings.integer(kConcurrentThreads);
-  return given != 0 ? given : std::max<size_t>(1, (parallel_threads(settings) + 2) / 4);
+  size_t threads = given != 0 ? given : std::max<size_t>(1, (parallel_threads(settings) + 2) / 4);
+  settings.settle(kConcurrentThreads, static_cast<double>(threads));
+  return threads;
 }
 
 }  // namespace

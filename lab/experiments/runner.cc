@@ -96,8 +96,9 @@ Words Runner::words(const Contender& contender, size_t heap_bytes, const fs::pat
   Words words = {tools_.gclab, is_synthetic_ ? "run" : "java"};
   switch (contender.kind) {
     case Kind::gclab:
-      append(words, {"-XX:GCConfig=" + (folder / kConfigFile).string(),
-                     "-XX:GCStats=" + (folder / kStatisticsFile).string(), log_flag("gc", folder / kLogFile)});
+      append(words,
+             {"-XX:GCConfig=" + (folder / kConfigFile).string(), "-XX:GCStats=" + (folder / kStatisticsFile).string(),
+              log_flag("gc", folder / kLogFile) + "::filecount=0"});
       append(words, heap_flags(heap_bytes));
       break;
     case Kind::hotspot:

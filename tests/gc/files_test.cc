@@ -214,7 +214,7 @@ TEST_F(Files, TheDetailedLogHasABlockForEachPause) {
                           "[gc,heap ] GC(0) Tenured: 0K(16384K)->0K(16384K)", HasSubstr("[gc      ] GC(0) Pause Young"),
                           HasSubstr("[gc,cpu  ] GC(0) User="), "[gc,start] GC(1) Pause Full (System.gc())",
                           "[gc,phases,start] GC(1) Phase 1: Mark live objects"));
-  EXPECT_EQ(lines.back(), "[gc,heap,exit   ]  Tenured Gen          total 16384K, used 70K");
+  EXPECT_THAT(lines, ::testing::Contains(HasSubstr("exit   ]  tenured generation   total 16384K, used 70K [0x")));
 }
 
 TEST_F(Files, LogFlagsForOneFileAddUp) {

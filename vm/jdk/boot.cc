@@ -13,6 +13,7 @@
 #include "vm/jni/native_call.h"
 #include "vm/loader/definition.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/flags.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm {
@@ -95,6 +96,7 @@ bool finish_heap() {
 bool boot(const std::vector<std::string>& arguments) {
   try {
     Runtime::create(Options::parse(arguments));
+    print_flags_if_asked();
     watch_memory_pools();
     new Thread(runtime().options.stack_bytes);
     start_class_library();

@@ -107,8 +107,11 @@ std::string internal_name(Handle binary_name) {
 }
 
 VM_EXPORT jobject JVM_DefineClassWithSource(JNIEnv*, const char* name, Handle loader, const jbyte* bytes, jsize length,
-                                            Handle protection_domain, const char* /*source*/) {
-  return enter_vm([&] { return define_from_native(name, loader, bytes, length, protection_domain); });
+                                            Handle protection_domain, const char* source) {
+  return enter_vm([&] {
+    DefinitionOptions options{.protection_domain = protection_domain, .source = source != nullptr ? source : ""};
+    return define(Loader::of(loader), name, bytes, length, options).mirror();
+  });
 }
 
 VM_EXPORT jobject JVM_LookupDefineClass(JNIEnv*, Handle lookup, const char* name, const jbyte* bytes, jsize length,
@@ -120,7 +123,8 @@ VM_EXPORT jobject JVM_LookupDefineClass(JNIEnv*, Handle lookup, const char* name
                           .hidden = hidden,
                           .weak = hidden && (flags & kStrong) == 0,
                           .nest_host = (flags & kNestmate) != 0 ? &nest_host_of(host) : nullptr,
-                          .class_data = class_data});
+                          .class_data = class_data,
+                          .source = host.java_name()});
     link(type);
     return prepared_mirror(type, initialized != 0);
   });

@@ -1,4 +1,3 @@
-#include <sched.h>
 
 #include <chrono>
 
@@ -7,6 +6,7 @@
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
+#include "vm/runtime/flags.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/runtime.h"
 
@@ -87,7 +87,6 @@ VM_EXPORT jobject JVM_GetProperties(JNIEnv* /*env*/) {
 }
 
 VM_EXPORT void JVM_GC() {
-  if (!runtime().options.explicit_gc) return;
   enter_vm([] { runtime().heap.collect(Thread::current().mutator, "System.gc()"); });
 }
 
@@ -110,13 +109,9 @@ VM_EXPORT jlong JVM_MaxObjectInspectionAge() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(uptime).count() - runtime().heap.soft_clock();
 }
 
-VM_EXPORT jint JVM_ActiveProcessorCount() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                             : static_cast<jint>(sysconf(_SC_NPROCESSORS_ONLN));
-}
+VM_EXPORT jint JVM_ActiveProcessorCount() { return static_cast<jint>(runtime().heap.settings().processors()); }
 
-VM_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+VM_EXPORT jboolean JVM_IsUseContainerSupport() { return flag_is_on("UseContainerSupport"); }
 VM_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
 /// HotSpot's chance to write a class archive.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/interpreter/tiers.h"
+#include "vm/loader/class_log.h"
 #include "vm/loader/constraints.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/runtime.h"
@@ -83,6 +84,7 @@ void unload_dead_classes() {
   forget_constraints_of_dead_loaders();
   std::erase_if(registry.mortal_classes, [&](const auto& type) {
     if (!is_dead_class(type)) return false;
+    if (type->file != nullptr) log_unloading(*type);
     registry.counts.unloaded += type->file != nullptr ? 1 : 0;
     registry.counts.metaspace_bytes -= type->metaspace_bytes;
     registry.counts.unloaded_bytes += type->metaspace_bytes;

@@ -6,6 +6,7 @@
 
 #include "vm/jdk/mirrors.h"
 #include "vm/loader/access.h"
+#include "vm/loader/class_log.h"
 #include "vm/loader/class_registry.h"
 #include "vm/loader/constant_pool.h"
 #include "vm/loader/layout.h"
@@ -230,6 +231,7 @@ Class& define_class(Loader& loader, Bytes bytes, const DefinitionOptions& option
   lay_out_instances(*made);
 
   Class& type = complete(std::move(made), options);
+  log_loading(type, options.source);
   if (!loader.permanent && !options.weak) add_to_class_loader(loader.object(), type.mirror());
   return options.hidden ? type : loader.record(type, /*defining=*/!options.may_exist);
 }

@@ -11,7 +11,8 @@ struct DefinitionOptions {
   bool weak = false;
   Class* nest_host = nullptr;  ///< For a hidden class that joins a nest.
   Handle class_data{};
-  bool may_exist = false;  ///< Whether to return a class that another thread has defined first.
+  std::string_view source{};  ///< Where the bytes came from, for the log.
+  bool may_exist = false;     ///< Whether to return a class that another thread has defined first.
 };
 
 /// Derives a class from its class file (JVMS 5.3.5), which must not lie in the heap. Leaves a handle to its mirror in

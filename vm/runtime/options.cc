@@ -8,8 +8,11 @@
 #include <optional>
 #include <span>
 
+#include "gc/config/log_output.h"
 #include "gc/config/settings.h"
 #include "vm/launcher/launcher.h"
+#include "vm/runtime/flags.h"
+#include "vm/runtime/idle_flags.h"
 
 namespace vm {
 namespace {
@@ -36,37 +39,10 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--upgrade-module-path", "jdk.module.upgrade.path", false},
 };
 
-struct Switch {
-  std::string_view name;
-  bool Options::* value;
-  bool when_on;
-};
+/// The JDK reads these flags from system properties too.
+constexpr std::pair<const char*, const char*> kPropertyFlags[] = {
+    {"MaxDirectMemorySize", "sun.nio.MaxDirectMemorySize"}, {"AutoBoxCacheMax", "java.lang.Integer.IntegerCache.high"}};
 
-constexpr Switch kSwitches[] = {
-    {"DisableExplicitGC", &Options::explicit_gc, false},
-    {"ShowCodeDetailsInExceptionMessages", &Options::null_details, true},
-    {"BytecodeVerificationRemote", &Options::verify, true},
-};
-
-/// What these ask for is how gclab always runs.
-constexpr std::string_view kRedundant[] = {"-Xint",
-                                           "-Xshare:off",
-                                           "-Xshare:auto",
-                                           "-Xverify:remote",
-                                           "-Xverify:all",
-                                           "-Xverify",
-                                           "-XX:-UsePerfData",
-                                           "-XX:-OmitStackTraceInFastThrow",
-                                           "-XX:+UnlockExperimentalVMOptions",
-                                           "-XX:+UnlockDiagnosticVMOptions"};
-constexpr std::string_view kCompilerFlags[] = {"-Xmixed",
-                                               "-Xcomp",
-                                               "-Xbatch",
-                                               "-XX:+TieredCompilation",
-                                               "-XX:-TieredCompilation",
-                                               "-XX:TieredStopAtLevel=",
-                                               "-XX:CICompilerCount=",
-                                               "-XX:ReservedCodeCacheSize="};
 constexpr std::string_view kAgentFlags[] = {"-javaagent:", "-agentlib:", "-agentpath:", "-Xrun"};
 
 std::vector<std::string> split(std::string_view text, const char* separators) {
@@ -101,23 +77,50 @@ std::map<std::string, std::string> default_properties(const std::filesystem::pat
   };
 }
 
+/// -Xss counts in bytes, and -XX:ThreadStackSize in kilobytes.
+int64_t stack_kilobytes(const gc::FlagWords& flag) {
+  size_t bytes = gc::parse_size(flag.required_value(), flag.text) << (flag.text.starts_with("-Xss") ? 0 : 10);
+  if (bytes < kMinStackBytes || bytes > kMaxStackBytes) {
+    throw gc::InputError(fmt::format("{}: a stack's size must be from {} to {}", flag.text,
+                                     gc::format_size(kMinStackBytes), gc::format_size(kMaxStackBytes)));
+  }
+  return static_cast<int64_t>((bytes + 1023) >> 10);
+}
+
 class Parser {
  public:
   explicit Parser(Options& options) : options_(options) {}
 
-  void parse(std::string_view flag) {
+  void parse(std::string_view flag, gc::FlagOrigin origin) {
     flag_ = flag;
     bool is_from_launcher = flag.starts_with("-Djava.class.path=") || flag.starts_with("-Dsun.java.");
-    if (!is_from_launcher) options_.arguments.emplace_back(flag);
-    if (parse_property() || parse_size() || parse_switch() || parse_assertions() || parse_module_option()) return;
+    if (!is_from_launcher) {
+      options_.arguments.emplace_back(flag);
+      options_.origins.push_back(origin);
+    }
+    if (parse_property() || parse_switch() || parse_assertions() || parse_module_option()) return;
+    if (starts_with_any(kAgentFlags)) {
+      throw gc::InputError(fmt::format("{}: gclab runs no agents, since it has no JVMTI", flag));
+    }
+    if (accept_idle_flag(flag) || parse_declared_flag(origin)) return;
     if (gc::Settings::is_flag(flag)) {
       options_.heap_flags.emplace_back(flag);
-    } else if (starts_with_any(kCompilerFlags)) {
-      gc::warn(fmt::format("{} does nothing: gclab has no JIT compiler", flag));
-    } else if (starts_with_any(kAgentFlags)) {
-      throw gc::InputError(fmt::format("{}: gclab runs no agents, since it has no JVMTI", flag));
-    } else if (std::ranges::count(kRedundant, flag) == 0) {
-      refuse();
+    } else if (refusal_.empty()) {
+      refusal_ = unrecognized();
+    }
+  }
+
+  /// Works out what follows from all the flags together.
+  void finish() {
+    if (!refusal_.empty() && !value<bool>("IgnoreUnrecognizedVMOptions")) throw gc::InputError(refusal_);
+    options_.stack_bytes = static_cast<size_t>(value<int64_t>("ThreadStackSize")) << 10;
+    options_.metaspace_bytes = value<size_t>("MetaspaceSize");
+    options_.max_metaspace_bytes = value<size_t>("MaxMetaspaceSize");
+    options_.verify = value<bool>("BytecodeVerificationRemote");
+    options_.null_details = value<bool>("ShowCodeDetailsInExceptionMessages");
+    for (auto [name, property] : kPropertyFlags) {
+      const gc::Flag& flag = *find_declared(name);
+      if (flag.origin != gc::FlagOrigin::standard) options_.properties[property] = flag.value_text();
     }
   }
 
@@ -148,40 +151,41 @@ class Parser {
     return true;
   }
 
-  bool parse_size() {
-    if (auto stack = after("-Xss")) {
-      options_.stack_bytes = gc::parse_size(*stack, "-Xss");
-      if (options_.stack_bytes < kMinStackBytes || options_.stack_bytes > kMaxStackBytes) {
-        throw gc::InputError(fmt::format("{}: a stack's size must be from {} to {}", flag_,
-                                         gc::format_size(kMinStackBytes), gc::format_size(kMaxStackBytes)));
-      }
-    } else if (auto threshold = after("-XX:MetaspaceSize=")) {
-      options_.metaspace_bytes = gc::parse_size(*threshold, "-XX:MetaspaceSize");
-    } else if (auto limit = after("-XX:MaxMetaspaceSize=")) {
-      options_.max_metaspace_bytes = gc::parse_size(*limit, "-XX:MaxMetaspaceSize");
-    } else if (auto direct = after("-XX:MaxDirectMemorySize=")) {
-      options_.properties["sun.nio.MaxDirectMemorySize"] =
-          std::to_string(gc::parse_size(*direct, "-XX:MaxDirectMemorySize"));
+  gc::Flag* find_declared(std::string_view name) {
+    auto found = std::ranges::find(options_.flags, name, &gc::Flag::name);
+    return found == options_.flags.end() ? nullptr : &*found;
+  }
+
+  template <class Type>
+  Type value(std::string_view name) {
+    return std::get<Type>(find_declared(name)->value);
+  }
+
+  bool parse_declared_flag(gc::FlagOrigin origin) {
+    std::vector<gc::FlagWords> words = gc::take_apart(flag_);
+    gc::Flag* flag = words.empty() ? nullptr : find_declared(words[0].name);
+    if (flag == nullptr) return false;
+    if (std::holds_alternative<bool>(flag->standard)) {
+      flag->value = words[0].required_sign();
+    } else if (flag->name == "ThreadStackSize") {
+      flag->value = stack_kilobytes(words[0]);
     } else {
-      return false;
+      flag->value = flag->parse(words[0].required_value(), flag_);
     }
+    flag->origin = origin;
     return true;
   }
 
   bool is(const std::string& flag) { return after(flag) == ""; }
 
   bool parse_switch() {
-    for (const Switch& entry : kSwitches) {
-      for (bool on : {true, false}) {
-        if (!is(fmt::format("-XX:{}{}", on ? '+' : '-', entry.name))) continue;
-        options_.*entry.value = on == entry.when_on;
-        return true;
-      }
-    }
     if (is("--enable-preview")) return options_.preview = true;
-    if (!is("-Xverify:none") && !is("-noverify")) return false;
-    options_.verify = false;
-    return true;
+    if (is("-Xlog:help")) {
+      fmt::print("{}", gc::log_help());
+      std::fflush(stdout);
+      std::_Exit(EXIT_SUCCESS);
+    }
+    return false;
   }
 
   bool parse_assertions() {
@@ -221,16 +225,22 @@ class Parser {
     return false;
   }
 
-  [[noreturn]] void refuse() {
+  std::string unrecognized() const {
     std::vector<std::string> choices = gc::Settings::flag_names();
+    choices.emplace_back("-Xss");
     choices.insert(choices.end(), known_.begin(), known_.end());
-    throw gc::InputError(fmt::format("Unrecognized VM option '{}'; did you mean '{}'?", flag_,
-                                     gc::nearest_choice(flag_.substr(0, flag_.find('=')), choices)));
+    std::ranges::move(idle_flag_names(), std::back_inserter(choices));
+    for (const gc::Flag& flag : options_.flags) {
+      choices.push_back(fmt::format("-XX:{}{}", std::holds_alternative<bool>(flag.standard) ? "+" : "", flag.name));
+    }
+    return fmt::format("Unrecognized VM option '{}'; did you mean '{}'?", flag_,
+                       gc::nearest_choice(flag_.substr(0, flag_.find('=')), choices));
   }
 
   Options& options_;
   std::string_view flag_;
   std::vector<std::string> known_;
+  std::string refusal_;  ///< For the first unknown flag.
   std::map<std::string_view, int> repeats_;
 };
 
@@ -240,12 +250,18 @@ Options Options::parse(const std::vector<std::string>& arguments) {
   Options options;
   options.java_home = find_jdk();
   options.properties = default_properties(options.java_home);
+  options.flags = declared_flags();
   Parser parser(options);
-  if (const char* tool_options = std::getenv("JAVA_TOOL_OPTIONS")) {
-    fmt::print(stderr, "Picked up JAVA_TOOL_OPTIONS: {}\n", tool_options);
-    for (const std::string& flag : split(tool_options, " \t\n")) parser.parse(flag);
-  }
-  for (const std::string& flag : arguments) parser.parse(flag);
+  auto parse_variable = [&](const char* name) {
+    const char* flags = std::getenv(name);
+    if (flags == nullptr) return;
+    fmt::print(stderr, "Picked up {}: {}\n", name, flags);
+    for (const std::string& flag : split(flags, " \t\n")) parser.parse(flag, gc::FlagOrigin::environment);
+  };
+  parse_variable("JAVA_TOOL_OPTIONS");
+  for (const std::string& flag : arguments) parser.parse(flag, gc::FlagOrigin::command_line);
+  parse_variable("_JAVA_OPTIONS");
+  parser.finish();
   return options;
 }
 

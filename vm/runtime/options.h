@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "gc/config/flag.h"
+
 namespace vm {
 
 /// One -ea or -da. An empty `name` is the unnamed package.
@@ -20,18 +22,19 @@ struct Options {
   /// Throws gc::InputError for an unknown or malformed option.
   static Options parse(const std::vector<std::string>& arguments);
 
-  std::vector<std::string> arguments;  ///< As RuntimeMXBean.getInputArguments() gives them.
+  std::vector<std::string> arguments;   ///< As RuntimeMXBean.getInputArguments() gives them.
+  std::vector<gc::FlagOrigin> origins;  ///< Of each of those.
   std::vector<std::string> heap_flags;
+  std::vector<gc::Flag> flags;  ///< The VM's own, as they were at the start: see flags.h for their present values.
   std::map<std::string, std::string> properties;  ///< Those of -D, of the module options, and the VM's own.
   std::filesystem::path java_home;
   std::vector<std::filesystem::path> boot_class_path;  ///< -Xbootclasspath/a:
   std::map<std::string, std::vector<std::filesystem::path>, std::less<>> module_patches;
-  size_t stack_bytes = 1 << 20;
-  size_t metaspace_bytes = 21 << 20;
-  size_t max_metaspace_bytes = SIZE_MAX;
+  size_t stack_bytes = 0;
+  size_t metaspace_bytes = 0;
+  size_t max_metaspace_bytes = 0;
   bool verify = true;
   bool preview = false;
-  bool explicit_gc = true;
   bool null_details = true;
   bool user_assertions = false;
   bool system_assertions = false;

@@ -53,6 +53,11 @@ void Runtime::finish_collection(gc::Mutator& mutator, std::span<const Ref> clear
   unload_dead_classes();
 }
 
+std::optional<gc::Usage> Runtime::metaspace() const {
+  size_t bytes = class_counts().metaspace_bytes;
+  return gc::Usage{bytes, bytes, options.max_metaspace_bytes};
+}
+
 void fatal(std::string_view message) {
   fmt::print(stderr, "gclab: fatal error: {}\n", message);
   std::abort();

@@ -20,13 +20,17 @@ class Runtime final : public gc::Host {
   static void create(Options options);
 
   /// Runs `operation` with all other threads stopped. It may walk their stacks, but not allocate objects.
-  void run_stopped(const std::function<void()>& operation) { heap.run_stopped(Thread::current().mutator, operation); }
+  /// `name` is for the safepoint log.
+  void run_stopped(const std::function<void()>& operation, std::string_view name = "VMOperation") {
+    heap.run_stopped(Thread::current().mutator, operation, name);
+  }
 
   void stop_mutators() override;
   void resume_mutators() override;
   void visit_roots(gc::RootVisitor& visitor) override;
   void visit_weak_roots(gc::RootVisitor& visitor) override;
   void finish_collection(gc::Mutator& mutator, std::span<const Ref> cleared) override;
+  std::optional<gc::Usage> metaspace() const override;
 
   const Options options;
   const std::chrono::system_clock::time_point start_time = std::chrono::system_clock::now();

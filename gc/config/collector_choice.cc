@@ -1,0 +1,57 @@
+#include "gc/config/collector_choice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gc {
+namespace {
+
+constexpr std::string_view kDefaultCollector = "generational";
+
+/// Of several flags with one name the last counts.
+const FlagWords* find_last(std::span<const FlagWords> flags, std::string_view name) {
+  auto found = std::ranges::find(flags.rbegin(), flags.rend(), name, &FlagWords::name);
+  return found == flags.rend() || name.empty() ? nullptr : &*found;
+}
+
+const FlagWords* find_on(std::span<const FlagWords> flags, std::string_view name) {
+  const FlagWords* flag = find_last(flags, name);
+  return flag != nullptr && flag->required_sign() ? flag : nullptr;
+}
+
+[[noreturn]] void refuse_pair(const FlagWords& one, const FlagWords& other) {
+  throw InputError(fmt::format("Conflicting collector combinations: {} and {} choose different collectors; keep one",
+                               one.text, other.text));
+}
+
+}  // namespace
+
+Config choose_config(std::span<const FlagWords> flags) {
+  std::optional<Config> config;
+  const FlagWords* chooser = find_last(flags, kConfigFlag);
+  if (chooser != nullptr) config = load_config(std::string(chooser->required_value()), chooser->text);
+  auto choose = [&](const FlagWords* flag, std::string_view collector) {
+    if (flag == nullptr) return;
+    if (config && config->collector->name != collector) refuse_pair(*chooser, *flag);
+    if (!config) config = load_config(std::string(collector), flag->text);
+    chooser = flag;
+  };
+  for (const CollectorInfo& collector : collectors()) choose(find_on(flags, collector.alias), collector.name);
+
+  // These two are options of collectors, and each names one generation's half of a pair.
+  choose(find_on(flags, kParallelOldFlag), "parallel");
+  if (const FlagWords* par_new = find_on(flags, kParNewFlag)) {
+    if (const FlagWords* serial = find_on(flags, "UseSerialGC")) refuse_pair(*serial, *par_new);
+    if (!config || config->collector->name != "cms") choose(par_new, "generational");
+  }
+  if (config) return *config;
+
+  config = load_config(std::string(kDefaultCollector), "the default config");
+  if (const FlagWords* off = find_last(flags, config->collector->alias)) {
+    throw InputError(fmt::format("{} turns off the default collector, and no flag chooses another", off->text));
+  }
+  return *config;
+}
+
+}  // namespace gc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gc {
+
+class Collector;
+struct HeapContext;
+
+/// The lines that HotSpot prints under "Heap": each generation and space, with its addresses.
+/// The world must be stopped.
+std::vector<std::string> summarise_heap(const HeapContext& heap, const Collector& collector);
+
+}  // namespace gc

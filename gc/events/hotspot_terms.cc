@@ -1,0 +1,44 @@
+#include "gc/events/hotspot_terms.h"
+
+#include <algorithm>
+
+#include "gc/config/collector_choice.h"
+#include "gc/heap/collector.h"
+
+namespace gc {
+namespace {
+
+bool is_on(const Settings& settings, std::string_view flag) {
+  const CollectorInfo& collector = settings.collector();
+  auto option = std::ranges::find(collector.options, flag, &Option::alias);
+  return collector.alias == flag || (option != collector.options.end() && settings.flag(*option));
+}
+
+}  // namespace
+
+Generations::Generations(std::span<const Pool> pools) {
+  for (const Pool& pool : pools) {
+    Usage& sum = pool.role == PoolRole::eden ? eden : pool.role == PoolRole::survivor ? survivor : old;
+    sum = sum + pool.usage;
+  }
+}
+
+std::string_view hotspot_kind(std::string_view kind) {
+  if (kind == kStallPause || kind == kFullPause) return kFullPause;
+  return kind == kInitialMarkPause || kind == kRemarkPause || kind == kCleanupPause ? kind : kYoungPause;
+}
+
+GenerationName young_name(const Settings& settings) {
+  if (is_on(settings, "UseParallelGC")) return {"PSYoungGen", "PSYoungGen"};
+  if (is_on(settings, kParNewFlag)) return {"ParNew", "par new generation"};
+  return {"DefNew", "def new generation"};
+}
+
+GenerationName old_name(const Settings& settings) {
+  if (is_on(settings, kParallelOldFlag)) return {"ParOldGen", "ParOldGen"};
+  if (is_on(settings, "UseParallelGC")) return {"PSOldGen", "PSOldGen"};
+  if (is_on(settings, "UseConcMarkSweepGC")) return {"CMS", "concurrent mark-sweep generation"};
+  return {"Tenured", "tenured generation"};
+}
+
+}  // namespace gc

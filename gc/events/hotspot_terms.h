@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gc/config/settings.h"
+#include "gc/events/events.h"
+
+namespace gc {
+
+/// A heap's pools, as the two generations that HotSpot's logs speak of. A heap without generations is all old.
+struct Generations {
+  explicit Generations(std::span<const Pool> pools);
+
+  Usage young() const { return eden + survivor; }
+  Usage total() const { return young() + old; }
+
+  Usage eden;
+  Usage survivor;
+  Usage old;
+};
+
+/// What HotSpot calls a generation: in the line of a pause, and in a summary of the heap.
+struct GenerationName {
+  std::string_view in_pause;
+  std::string_view in_summary;
+};
+
+GenerationName young_name(const Settings& settings);
+GenerationName old_name(const Settings& settings);
+
+/// Log readers count only HotSpot's kinds of pause, so any other goes by the nearest: a stall is full, since it waits
+/// for the whole heap to be marked, and a collection of part of the heap is young.
+std::string_view hotspot_kind(std::string_view kind);
+
+}  // namespace gc
