@@ -12,4 +12,5 @@
 /// Links a class, and translates each of its methods in both tiers. Runs none of them. May leave an exception pending.
 FUZZ_HOOK void JVM_FuzzTranslate(jclass mirror);
 
+FUZZ_HOOK void JVM_FuzzAttach(std::string_view bytes);
 FUZZ_HOOK void JVM_FuzzOptions(const std::vector<std::string>& arguments);

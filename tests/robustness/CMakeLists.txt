@@ -10,11 +10,14 @@ set_target_properties(gclab_faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 add_jvm_variant(jvm_faulty $<TARGET_OBJECTS:faulty_collector>)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/share ${CMAKE_CURRENT_BINARY_DIR}/share SYMBOLIC)
 
+add_executable(java_launcher java_launcher.cc)
+target_link_libraries(java_launcher PRIVATE gclab_launcher)
+
 file(GLOB programs CONFIGURE_DEPENDS *.java)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 compile_java(robustness_programs ${classes} ${programs} ${PROJECT_SOURCE_DIR}/tests/vm/java/RandomBytecode.java)
 
-foreach(suite crash_test.Collectors crash_test.Programs)
+foreach(suite crash_test.Collectors crash_test.Programs quick_test.DamagedClasses quick_test.Settings quick_test.Soak)
   add_test(NAME robustness.${suite} COMMAND Python3::Interpreter -B -m unittest -v ${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(robustness.${suite} PROPERTIES ENVIRONMENT

@@ -19,6 +19,16 @@ public class Crashes {
         return holder.numbers.length;
     }
 
+    /** Fails before its main method runs, as the launcher's own code does in too small a heap. */
+    static class Unprintable extends Error {
+        static {
+            if (true) throw new Unprintable();
+        }
+
+        @Override public void printStackTrace() { throw new OutOfMemoryError(); }
+        public static void main(String[] args) {}
+    }
+
     public static void main(String[] args) throws Exception {
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);

@@ -1,5 +1,6 @@
-"""What these tests share. tests/robustness/CMakeLists.txt sets the environment."""
+"""What these tests share. CMakeLists.txt or a script sets the environment."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -7,9 +8,13 @@ import unittest
 from pathlib import Path
 
 GCLAB = os.environ["GCLAB"]
-FAULTY = os.environ["FAULTY_GCLAB"]
 CLASS_PATH = ["-cp", os.environ["CLASSES"]]
 HERE = Path(__file__).resolve().parent
+OUT_OF_MEMORY = 3  # The exit status of `gclab run`, and of Soak.java.
+
+
+def listed_configs():
+    return json.loads(subprocess.check_output([GCLAB, "list", "--json"]))["configs"]
 
 
 class Case(unittest.TestCase):

@@ -93,7 +93,12 @@ void describe_exception(JNIEnv* env) {
     Handle throwable = handle_of(pending);
     if (!throwable || kThreadDeath.is_instance(*throwable)) return;
     fmt::print(stderr, "Exception in thread \"{}\" ", to_utf8(kThreadName.get(current_thread_object())));
-    kPrintStackTrace.call_virtual(throwable);
+    try {
+      kPrintStackTrace.call_virtual(throwable);
+    } catch (const JavaException&) {
+      // As when there is no memory left to print with.
+      fmt::print(stderr, "{}\n", throwable.type().java_name());
+    }
   });
   clear_exception(env);
   env->DeleteLocalRef(pending);

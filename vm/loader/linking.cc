@@ -51,8 +51,10 @@ void verify(Class& type) {
   try {
     LoadedHierarchy hierarchy(type);
     verify_stack_maps(*type.file, hierarchy);
-  } catch (const ClassFileFault&) {
-    if (type.file->major_version > kStackMapVersion) throw;
+  } catch (const ClassFileFault& fault) {
+    // As on HotSpot, a stack map that cannot even be read gets no second chance.
+    bool is_unreadable = std::string_view(fault.what()).starts_with("StackMapTable format error");
+    if (type.file->major_version > kStackMapVersion || is_unreadable) throw;
     verify_old_class(type);
   }
 }
