@@ -254,6 +254,7 @@ const Registration<G1> kG1({
                 kRegionSize,
                 kLeastYoungSize,
                 kGreatestYoungSize,
+                kFixedYoungRatio,
                 kMinYoungPercent,
                 kMaxYoungPercent,
                 kSurvivorRatio,

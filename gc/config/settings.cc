@@ -158,7 +158,7 @@ Settings Settings::from_flags(const std::vector<std::string>& flags) {
 std::vector<Flag> Settings::flags() const {
   const Values& values = *values_;
   const Config& config = values.config;
-  std::vector<Flag> flags = {values.describe(kConfigFlag, std::string("generational"), config.name, false),
+  std::vector<Flag> flags = {values.describe(kConfigFlag, std::string(), config.name, false),
                              values.describe(kStatisticsFlag, std::string(), values.statistics_file, false),
                              values.describe(kHeapMapFlag, std::string(), values.heap_map_file, false),
                              values.describe(kInitialHeap.alias, size_t{0}, initial_heap(), config.initial_heap != 0),

@@ -5,10 +5,23 @@
 #include <cstdlib>
 
 #include "gc/config/common_options.h"
+#include "gc/config/run_options.h"
 #include "gc/events/writers.h"
 #include "gc/heap/heap_state.h"
 
 namespace gc {
+namespace {
+
+void touch_committed_memory(const Collector& collector, Range heap) {
+  struct Toucher final : Survey {
+    void area(const Area& area) override { populate(area.range); }
+  } toucher;
+  collector.survey(toucher);
+  // A space of blocks or cells shows only those that it has handed out.
+  populate({heap.begin, heap.begin + collector.pools().back().usage.committed});
+}
+
+}  // namespace
 
 void Host::heap_is_corrupt(std::string_view report) {
   fmt::print(stderr, "gclab: {}\n", report);
@@ -24,6 +37,7 @@ Heap::State::State(Host& host, const Settings& settings)
       use_buffers(settings.flag(kUseTlab)) {}
 
 Heap::Heap(Host& host, const Settings& settings) : state_(std::make_unique<State>(host, settings)) {
+  if (settings.flag(kPreTouch)) touch_committed_memory(*state_->collector, state_->context.range());
   Writers writers = open_writers(state_->context);
   state_->log = writers.log;
   for (auto& listener : writers.listeners) add_listener(std::move(listener));

@@ -24,6 +24,11 @@ inline constexpr Option kLeastYoungSize =
     size_option("new_size", "The young generation at least; 0 follows min_young_percent. -Xmn sets it.", "NewSize");
 inline constexpr Option kGreatestYoungSize = size_option(
     "max_new_size", "The young generation at most; 0 follows max_young_percent. -Xmn sets it.", "MaxNewSize");
+inline constexpr Option kFixedYoungRatio{
+    .name = "new_ratio",
+    .max = 1000,
+    .help = "Fixes the rest of the heap's size over the young generation's; 0 leaves that to the pause goal.",
+    .alias = "NewRatio"};
 inline constexpr Option kMinYoungPercent =
     percent_option("min_young_percent", 0, "The young generation's least share of the heap.", "G1NewSizePercent");
 inline constexpr Option kMaxYoungPercent = percent_option(

@@ -198,8 +198,10 @@ void RegionPolicy::grow_if_pressed() {
 
 size_t RegionPolicy::regions_of(const Option& size, const Option& percent) const {
   size_t bytes = heap_.settings.integer(size);
-  return bytes != 0 ? space_.regions.regions_for(bytes)
-                    : space_.regions.capacity() * heap_.settings.integer(percent) / 100;
+  if (bytes != 0) return space_.regions.regions_for(bytes);
+  size_t ratio = heap_.settings.integer(kFixedYoungRatio);
+  size_t capacity = space_.regions.capacity();
+  return ratio != 0 ? capacity / (ratio + 1) : capacity * heap_.settings.integer(percent) / 100;
 }
 
 size_t RegionPolicy::eden_for_space() const {

@@ -1,59 +1,33 @@
 #include "lab/recordings/log_line.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
-#include <ctime>
+
+#include "lab/recordings/log_text.h"
 
 namespace lab {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-/// Takes the number off the front of `text`. HotSpot writes the decimal mark of its locale.
-double take_number(std::string_view& text) {
-  std::array<char, 32> digits;
-  size_t length = 0;
-  for (; length < std::min(text.size(), digits.size()); length++) {
-    digits[length] = text[length] == ',' ? '.' : text[length];
-    if (!is_digit(digits[length]) && digits[length] != '.') break;
-  }
-  double value = kNotMeasured;
-  text.remove_prefix(std::from_chars(digits.data(), digits.data() + length, value).ptr - digits.data());
-  return value;
+/// The program may have printed part of a line before it, such as a prompt.
+std::string_view without_program_output(std::string_view line) {
+  size_t end = std::min(line.find("] GC("), line.find("] Safepoint \""));
+  if (end == kNone) return line;
+  size_t begin = end + 1;
+  while (begin != kNone && begin != 0 && line[begin - 1] == ']') begin = line.rfind('[', begin - 1);
+  return begin == kNone ? line : line.substr(begin);
 }
-
-double size_at(std::string_view text) {
-  double number = take_number(text);
-  size_t power = text.empty() ? kNone : std::string_view("BKMGT").find(text[0]);
-  return power == kNone ? kNotMeasured : std::ldexp(number, 10 * static_cast<int>(power));
-}
-
-/// From "2027-01-02T06:40:38.123+0100".
-double time_of_day_ms(const std::string& text) {
-  std::tm time{};
-  const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
-  if (end == nullptr) return kNotMeasured;
-  std::string_view rest = end;
-  double fraction = take_number(rest);
-  strptime(std::string(rest).c_str(), "%z", &time);
-  long zone = time.tm_gmtoff;
-  return (static_cast<double>(timegm(&time) - zone) + fraction) * 1000;
-}
-
-std::string_view trimmed(std::string_view text) { return text.substr(0, text.find_last_not_of(" \r") + 1); }
 
 }  // namespace
 
 LogLine::LogLine(std::string_view line) {
-  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  line = without_program_output(line);
   for (size_t end = 0; line.starts_with('[') && (end = line.find(']')) != kNone; line.remove_prefix(end + 1)) {
-    take_decoration(trimmed(line.substr(1, end - 1)));
+    std::string_view decoration = line.substr(1, end - 1);
+    take_decoration(decoration.substr(0, decoration.find_last_not_of(' ') + 1));
   }
-  text = trimmed(line.substr(line.starts_with(' ') ? 1 : 0));
+  text = line.substr(line.starts_with(' ') ? 1 : 0);
   if (!text.starts_with("GC(")) return;
   text.remove_prefix(3);
   id = take_number(text);
@@ -63,11 +37,11 @@ LogLine::LogLine(std::string_view line) {
 }
 
 void LogLine::take_decoration(std::string_view decoration) {
-  if (decoration == "debug" || decoration == "trace") is_detail = true;
+  if (decoration == "info" || decoration == "debug" || decoration == "trace") level = decoration;
   if (decoration == "gc" || decoration.starts_with("gc,")) tags = decoration;
-  if (decoration.empty() || !is_digit(decoration[0])) return;
   std::string_view unit = decoration;
   double number = take_number(unit);
+  if (std::isnan(number)) return;
   // Decorations come in a fixed order, with each clock before the uptime in the same unit.
   constexpr double kLongestUptimeMs = 1e12;
   if (unit == "s") {
@@ -81,33 +55,8 @@ void LogLine::take_decoration(std::string_view decoration) {
     uptime_ms = number / 1e6;
     resolution_ms = 0.1;  // A line is stamped a little after what it tells of.
   } else if (unit.starts_with('-')) {
-    clock_ms = time_of_day_ms(std::string(decoration));
+    clock_ms = time_of_day_ms(decoration);
   }
-}
-
-double LogLine::duration_ms() const {
-  std::string_view word = text.substr(text.rfind(' ') + 1);
-  double number = take_number(word);
-  return word == "ms" ? number : kNotMeasured;
-}
-
-double LogLine::number_after(std::string_view label) const {
-  size_t at = text.find(label);
-  std::string_view rest = at == kNone ? "" : text.substr(at + label.size());
-  return take_number(rest);
-}
-
-double LogLine::size_after(std::string_view label) const {
-  size_t at = text.find(label);
-  return at == kNone ? kNotMeasured : size_at(text.substr(at + label.size()));
-}
-
-LogLine::Sizes LogLine::sizes() const {
-  size_t arrow = text.find("->");
-  if (arrow == kNone) return {};
-  size_t bracket = text.find('(', arrow);
-  return {size_at(text.substr(text.rfind(' ', arrow) + 1)), size_at(text.substr(arrow + 2)),
-          bracket == kNone ? kNotMeasured : size_at(text.substr(bracket + 1))};
 }
 
 }  // namespace lab

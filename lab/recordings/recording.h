@@ -57,7 +57,7 @@ struct Recording {
 /// Reads the file of -XX:GCStats. Throws InputError.
 Recording read_statistics(const std::filesystem::path& file);
 
-/// Reads a unified log of HotSpot 9 or later, or of gclab. Throws InputError.
+/// Reads a log of HotSpot or of gclab, unified or classic. Throws InputError.
 Recording read_log(const std::filesystem::path& file);
 
 /// Reads either. Throws InputError.

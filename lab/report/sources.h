@@ -4,7 +4,7 @@
 
 namespace lab {
 
-/// Joins folders of results, statistics files and unified logs. Each file is a config of its own. Where there are
+/// Joins folders of results, statistics files and logs. Each file is a config of its own. Where there are
 /// several folders, each run's conditions name its own. Throws InputError.
 Results read_sources(const std::vector<std::filesystem::path>& sources);
 

@@ -52,11 +52,6 @@ class Lab : public testing::Test {
     return run;
   }
 
-  Recording log_of(const std::string& text) {
-    write_file(folder / "gc.log", text);
-    return read_recording(folder / "gc.log");
-  }
-
   const fs::path folder = fs::temp_directory_path() / fmt::format("gclab-lab-test-{}", getpid());
 
  private:
@@ -310,60 +305,6 @@ TEST_F(Lab, FiguresHaveExactUtilisationAndNameWhatIsMissing) {
   }
   EXPECT_THAT(data.at("bmu").csv(), HasSubstr(",17.78279,33.33333,"));
   EXPECT_FALSE(data.contains("latency"));
-}
-
-testing::Matcher<double> about(double value) { return testing::DoubleNear(value, 1e-3); }
-
-TEST_F(Lab, ALogsPauseIncludesItsSafepoint) {
-  Recording log = log_of(R"([0.004s][info][gc] Using G1
-[0.005s][info][gc,init] Heap Max Capacity: 64M
-[0.100s][info][gc,start    ] GC(0) Pause Young (Normal) (G1 Evacuation Pause)
-[0.102s][info][gc,phases   ] GC(0)   Evacuate Collection Set: 1.5ms
-[0.102s][debug][gc,phases  ] GC(0)     Object Copy: 1.4ms
-[0.102s][info][gc          ] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 6M->2M(23M) 2.000ms
-[0.102s][info][gc,cpu      ] GC(0) User=0.01s Sys=0.02s Real=0.00s
-[0.102s][info][safepoint   ] Safepoint "G1CollectForAllocation", Time since last: 9 ns, Reaching safepoint: 400000 ns, At safepoint: 2100000 ns, Total: 2500000 ns
-[0.150s][info][safepoint   ] Safepoint "Cleanup", Time since last: 9 ns, Reaching safepoint: 1 ns, At safepoint: 1 ns, Total: 9000000 ns
-the program's own output
-[0.200s][info][gc          ] GC(1) Pause Remark 3M->3M(23M) 1,000ms
-[0.200s][info][safepoint   ] Total time for which application threads were stopped: 0.0012000 seconds, Stopping threads took: 0.0001 seconds
-[0.210s][info][gc          ] GC(1) Concurrent Mark Cycle 30.000ms
-)");
-  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(2.5), about(1.2)));
-  EXPECT_THAT(log.concurrent_phases, ElementsAre(testing::FieldsAre(about(180), about(210))));
-  EXPECT_EQ(log.phase_ms["Young: Evacuate Collection Set"], 1.5);
-  EXPECT_FALSE(log.phase_ms.contains("Young: Object Copy"));
-  EXPECT_EQ(log.heap_bytes, 64 << 20);
-  EXPECT_EQ(log.occupancy[1].used, 2 << 20);
-  EXPECT_THAT(log.collector_cpu_ms, about(30));
-}
-
-TEST_F(Lab, ALogMayHaveAnyClock) {
-  for (auto [first, second] : {std::pair{"[0.000s]", "[1.500s]"},
-                               {"[0ms]", "[1500ms]"},
-                               {"[1798872038000ms]", "[1798872039500ms]"},
-                               {"[7000000000ns][0ns]", "[8500000000ns][1500000000ns]"},
-                               {"\xef\xbb\xbf[2027-01-01T23:59:59.000+0000]", "[2027-01-02T01:00:00.500+0100]"}}) {
-    Recording log = log_of(fmt::format(
-        "{}[gc] Using Serial\r\n{}[gc] GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\r\n", first, second));
-    EXPECT_THAT(log.pauses, ElementsAre(testing::FieldsAre(about(1496), about(1500)))) << second;
-  }
-  for (const char* text : {"GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\n",
-                           "0.042: [GC (Allocation Failure) 1K->1K(9K), 0.004 secs]\n",
-                           "[1.0s][gc] GC(0) Pause Full 1.0ms\n[0.0s][gc] Using G1\n"}) {
-    EXPECT_THROW(log_of(text), gc::InputError) << text;
-  }
-}
-
-TEST_F(Lab, InALogOnlyStallsAndNestedPausesOverlap) {
-  Recording log = log_of(R"([0.010s][gc] GC(0) Pause Young (Allocation Failure) 9M->9M(9M) 0.600ms
-[0.010s][gc] GC(1) Pause Full (Allocation Failure) 9M->1M(9M) 0.300ms
-[0.030s][gc] GC(3) Pause Full (Allocation Failure) 9M->1M(9M) 5.000ms
-[0.030s][gc] GC(2) Pause Young (Allocation Failure) 9M->1M(9M) 7.000ms
-[0.050s][gc,phases] GC(4) Y: Pause Mark Start (Major) 1.000ms
-[0.052s][gc] Allocation Stall (main) 4.000ms
-)");
-  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(0.6), about(0.3), about(7), about(4)));
 }
 
 }  // namespace

@@ -103,7 +103,9 @@ constexpr IdleFlags kIdle[] = {
     {"gclab's G1 has no such setting; docs/collectors/g1.md has those that it has",
      "G1ConcRefinementThreads G1RSetUpdatingPauseTimePercent G1PeriodicGCInterval G1ConfidencePercent "
      "G1UsePreventiveGC GCPauseIntervalMillis"},
-    {"a full collection follows no young one of its own", "ScavengeBeforeFullGC"},
+    {"System.gc() is a full collection on every collector; see -XX:+DisableExplicitGC",
+     "ExplicitGCInvokesConcurrent ExplicitGCInvokesConcurrentAndUnloadsClasses"},
+    {"a full collection collects the young generation itself", "ScavengeBeforeFullGC"},
     {"the old generation has what the young one leaves; see -Xms and -Xmn",
      "OldSize MinHeapSize SoftMaxHeapSize AggressiveHeap"},
     {"survivor spaces start at -XX:SurvivorRatio", "InitialSurvivorRatio MinSurvivorRatio"},
