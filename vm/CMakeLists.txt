@@ -19,12 +19,14 @@ target_link_libraries(gclab_launcher PUBLIC gclab_gc)
 add_library(gclab_tool_requests STATIC tools/requests.cc)
 target_link_libraries(gclab_tool_requests PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc tools/*.cc)
+list(FILTER sources EXCLUDE REGEX tools/requests.cc)
 add_library(jvm SHARED ${sources})
 target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
 # Java never fuses a multiplication and an addition.
 target_compile_options(jvm PRIVATE -ffp-contract=off -fno-math-errno)
-target_link_libraries(jvm PRIVATE gclab_gc gclab_classfile gclab_launcher gclab_jni_headers Boost::headers ffi)
+target_link_libraries(jvm PRIVATE gclab_gc gclab_classfile gclab_launcher gclab_jni_headers Boost::headers ffi
+                                  gclab_tool_requests ZLIB::ZLIB)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # A sanitizer's functions are in the executable.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -5,7 +5,6 @@
 #include "gc/threads/resources.h"
 #include "vm/interpreter/instruction.h"
 #include "vm/jdk/known.h"
-#include "vm/jdk/management.h"
 #include "vm/jdk/signals.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/threads.h"
@@ -15,6 +14,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/runtime.h"
+#include "vm/tools/tools.h"
 
 namespace vm {
 namespace {
@@ -75,6 +75,7 @@ void report_failure(Handle exception) {
 
 /// Daemon threads stop at their next poll, so that they do no more once the statistics are final.
 bool finish_heap() {
+  tools::stop();
   {
     std::lock_guard lock(runtime().threads_mutex);
     for (Thread* thread : runtime().threads) {
@@ -97,9 +98,10 @@ bool boot(const std::vector<std::string>& arguments) {
   try {
     Runtime::create(Options::parse(arguments));
     print_flags_if_asked();
-    watch_memory_pools();
+    tools::prepare();
     new Thread(runtime().options.stack_bytes);
     start_class_library();
+    tools::start();
     return true;
   } catch (const JavaException&) {
     report_failure(take_exception());
@@ -108,6 +110,7 @@ bool boot(const std::vector<std::string>& arguments) {
   } catch (const std::exception& error) {
     fmt::print(stderr, "gclab: {}\n", error.what());
   }
+  tools::stop();
   return false;
 }
 

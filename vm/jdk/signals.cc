@@ -8,9 +8,9 @@
 #include <cstring>
 
 #include "vm/jdk/known.h"
-#include "vm/jdk/thread_dump.h"
 #include "vm/jdk/threads.h"
 #include "vm/jni/entry.h"
+#include "vm/tools/tools.h"
 
 namespace vm {
 namespace {
@@ -71,8 +71,7 @@ bool is_ignored_shutdown_signal(int signal) {
 
 void dispatch(int signal) {
   if (signal == SIGQUIT) {
-    fmt::print("{}", describe_threads());
-    std::fflush(stdout);
+    tools::handle_quit_signal();
   } else {
     kDispatch.call(signal);
   }
@@ -85,6 +84,11 @@ void start_signal_dispatcher() {
   for (int signal : {SIGPIPE, SIGXFSZ}) install(signal, [](int) {});
   install(SIGQUIT, note_signal);
   start_service_thread("Signal Dispatcher", [] {
+    // A process that HotSpot starts inherits a mask that blocks it.
+    sigset_t quit;
+    sigemptyset(&quit);
+    sigaddset(&quit, SIGQUIT);
+    pthread_sigmask(SIG_UNBLOCK, &quit, nullptr);
     for (;;) {
       int signal = pending.take();
       HandleScope scope;

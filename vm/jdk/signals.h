@@ -2,7 +2,7 @@
 
 namespace vm {
 
-/// Starts the thread that hands signals to Java's handlers. From then on SIGQUIT prints every thread's stack, and
+/// Starts the thread that hands signals to Java's handlers. From then on SIGQUIT goes to the tools, and
 /// SIGPIPE and SIGXFSZ only make the write fail.
 void start_signal_dispatcher();
 

@@ -49,7 +49,7 @@ void make_room_in_metaspace(size_t bytes) {
   if (needed() > options.max_metaspace_bytes) {
     runtime().heap.collect(mutator, "Metadata GC Clear Soft References", /*clear_soft_references=*/true);
   }
-  if (needed() > options.max_metaspace_bytes) throw_out_of_memory("Metaspace");
+  if (needed() > options.max_metaspace_bytes) throw_past_limit("Metaspace");
   // HotSpot's MinMetaspaceFreeRatio: 40% stays free.
   registry.raised_threshold = needed() * 100 / 60;
 }

@@ -7,6 +7,7 @@
 #include "vm/jdk/throwables.h"
 #include "vm/loader/loader.h"
 #include "vm/runtime/runtime.h"
+#include "vm/tools/tools.h"
 
 namespace vm {
 namespace {
@@ -62,8 +63,14 @@ void throw_stack_overflow() { throw_bare(*kStackOverflowError, {}); }
 
 void throw_out_of_memory(std::string_view message) { throw_bare(*kOutOfMemoryError, new_string(message)); }
 
+void throw_past_limit(std::string_view message) {
+  tools::report_out_of_memory(message);
+  throw_out_of_memory(message);
+}
+
 void throw_heap_full() {
   if (reserved_errors.back() == nullptr) throw gc::InputError("Too small maximum heap");
+  tools::report_out_of_memory("Java heap space");
   size_t index = std::min(reserved_errors_used++, reserved_errors.size() - 1);
   Handle error = Handle::at(reserved_errors[index]);
   if (index < reserved_errors.size() - 1) fill_reserved_trace(error);

@@ -23,6 +23,8 @@ Handle new_index_exception(int32_t index, int32_t length);
 /// These two run no Java code, for which there may be no room.
 [[noreturn]] void throw_stack_overflow();
 [[noreturn]] void throw_out_of_memory(std::string_view message);
+/// An OutOfMemoryError for one of the VM's own limits, which flags such as -XX:+ExitOnOutOfMemoryError react to.
+[[noreturn]] void throw_past_limit(std::string_view message);
 
 /// Throws one of the errors that were made in advance.
 [[noreturn]] void throw_heap_full();

@@ -58,6 +58,7 @@ std::vector<Flag> declared_flags() {
       {"ExitOnOutOfMemoryError", false},
       {"HeapDumpAfterFullGC", false, kManageable},
       {"HeapDumpBeforeFullGC", false, kManageable},
+      {"HeapDumpGzipLevel", int64_t{0}, kManageable},
       {"HeapDumpOnOutOfMemoryError", false, kManageable},
       {"HeapDumpPath", std::string(), kManageable},
       {"IgnoreUnrecognizedVMOptions", false},

@@ -117,7 +117,7 @@ void prepare_to_instantiate(Class& type, std::string_view error_class) {
 
 Handle new_array(Class& array_type, int32_t length) {
   check_length(length);
-  if (length > kMaxLength) throw_out_of_memory("Requested array size exceeds VM limit");
+  if (length > kMaxLength) throw_past_limit("Requested array size exceeds VM limit");
   return checked(Thread::current().mutator.allocate_array(array_type.type_id, length, array_type.element_shift));
 }
 

@@ -1,22 +1,22 @@
 // ThreadMXBean. Threads are named by their ids, and 0 is the calling thread.
 
 #include <algorithm>
-#include <ctime>
 
+#include "gc/heap/heap_state.h"
 #include "vm/jdk/known.h"
-#include "vm/jdk/management.h"
-#include "vm/jdk/thread_dump.h"
+#include "vm/jdk/strings.h"
 #include "vm/jdk/throwables.h"
 #include "vm/runtime/runtime.h"
+#include "vm/tools/management.h"
+#include "vm/tools/thread_snapshot.h"
 
-namespace vm::management {
+namespace vm::tools {
 namespace {
 
 constexpr int32_t kSuspendedFlag = 0x100000;
 constexpr int32_t kInNativeFlag = 0x400000;
 constexpr int64_t kUnknown = -1;
 
-constinit JavaField<int64_t> kThreadId{"java/lang/Thread", "tid"};
 constinit JavaClass kInfoClass{"java/lang/management/ThreadInfo"};
 constinit JavaMethod kNewInfo{"java/lang/management/ThreadInfo", "<init>",
                               "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
@@ -29,10 +29,11 @@ Handle array_of(Class& component, const std::vector<Handle>& objects) {
 Handle new_info(const ThreadSnapshot& snapshot, bool with_monitors) {
   int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.suspended ? kSuspendedFlag : 0) |
                   (snapshot.in_native ? kInNativeFlag : 0);
-  Handle monitors = array_of(*kObjectClass, with_monitors ? snapshot.monitors : std::vector<Handle>());
-  // A lock stack does not say which frame took a lock.
-  Handle depths = new_array_of(primitive_class('I'), monitors.length());
-  std::ranges::fill(depths.elements<int32_t>(), kUnknown);
+  std::vector<HeldMonitor> held = snapshot.monitors;
+  std::erase_if(held, [&](const HeldMonitor& monitor) { return !with_monitors || monitor.is_given_up; });
+  Handle monitors = map_to_array(*kObjectClass, held, std::mem_fn(&HeldMonitor::object));
+  Handle depths = new_array_of(primitive_class('I'), held.size());
+  std::ranges::transform(held, depths.elements<int32_t>().begin(), &HeldMonitor::depth);
   return kNewInfo.construct(snapshot.thread, state, snapshot.awaited, snapshot.owner, snapshot.blocked_count, kUnknown,
                             snapshot.waited_count, kUnknown, new_stack_trace(snapshot.activations), monitors, depths,
                             array_of(*kObjectClass, snapshot.synchronizers));
@@ -45,7 +46,7 @@ Handle dump_threads(Handle ids, jboolean with_monitors, jboolean with_synchroniz
   if (!ids) return map_to_array(*kInfoClass, snapshots, describe);
   std::vector<int64_t> wanted(ids.elements<int64_t>().begin(), ids.elements<int64_t>().end());
   return map_to_array(*kInfoClass, wanted, [&](int64_t id) {
-    auto found = std::ranges::find(snapshots, id, [](auto& snapshot) { return kThreadId.get(snapshot.thread); });
+    auto found = std::ranges::find(snapshots, id, &ThreadSnapshot::id);
     return found != snapshots.end() ? describe(*found) : Handle();
   });
 }
@@ -57,7 +58,11 @@ jint thread_info(Handle ids, jint max_depth, Handle infos) {
 }
 
 Handle deadlocks(jboolean monitors_only) {
-  std::vector<Handle> threads = find_deadlocked_threads(monitors_only != 0);
+  std::vector<ThreadSnapshot> snapshots = snapshot_threads(0);
+  std::vector<Handle> threads;
+  for (const Deadlock& deadlock : find_deadlocks(snapshots, monitors_only != 0)) {
+    for (const ThreadSnapshot* snapshot : deadlock) threads.push_back(snapshot->thread);
+  }
   return threads.empty() ? Handle() : array_of(*kThreadClass, threads);
 }
 
@@ -67,11 +72,9 @@ Handle monitor_deadlocks() { return deadlocks(JNI_TRUE); }
 template <class Measure>
 jlong measure_thread(jlong id, Measure measure) {
   if (id == 0) return measure(Thread::current());
-  uint32_t id_offset = kThreadId.offset();
   std::scoped_lock lock(runtime().threads_mutex);
   for (const Thread* thread : runtime().threads) {
-    if (thread->java_thread != Ref::null && gc::field<int64_t>(thread->java_thread, id_offset) == id)
-      return measure(*thread);
+    if (thread->java_thread != Ref::null && id_of_thread(thread->java_thread) == id) return measure(*thread);
   }
   return kUnknown;
 }
@@ -80,30 +83,38 @@ jlong allocated_bytes(jlong id) {
   return measure_thread(id, [](const Thread& thread) { return static_cast<jlong>(thread.mutator.allocated_bytes()); });
 }
 
-jlong cpu_nanoseconds(jlong id, jboolean with_system_time) {
-  return measure_thread(id, [&](const Thread& thread) {
-    // The low bits of a Linux CPU clock's id say what it counts.
-    constexpr clockid_t kKindMask = 3;
-    constexpr clockid_t kUserTime = 1;
-    clockid_t clock = 0;
-    timespec time{};
-    if (pthread_getcpuclockid(thread.native_thread, &clock) != 0) return kUnknown;
-    if (with_system_time == JNI_FALSE) clock = (clock & ~kKindMask) | kUserTime;
-    return clock_gettime(clock, &time) == 0 ? time.tv_sec * std::nano::den + time.tv_nsec : kUnknown;
-  });
+/// By all threads, past and present.
+jlong all_allocated_bytes() { return static_cast<jlong>(runtime().heap.state().safepoint.allocated_bytes()); }
+
+jlong cpu_time(jlong id, jboolean with_system_time) {
+  return measure_thread(id,
+                        [&](const Thread& thread) { return cpu_nanoseconds(thread.native_id, with_system_time != 0); });
 }
+
+jlong whole_cpu_time(jlong id) { return cpu_time(id, JNI_TRUE); }
 
 template <auto measure, class... Choices>
 void measure_each(Handle ids, Handle results, Choices... choices) {
-  if (non_null(ids).length() != non_null(results).length()) throw_new("java/lang/IllegalArgumentException");
+  if (non_null(ids).length() != non_null(results).length()) throw_new(kIllegalArgument);
   std::ranges::transform(ids.elements<jlong>(), results.elements<jlong>().begin(),
                          [&](jlong id) { return measure(id, choices...); });
 }
 
 void allocated_bytes_of_each(Handle ids, Handle results) { measure_each<allocated_bytes>(ids, results); }
 
-void cpu_nanoseconds_of_each(Handle ids, Handle results, jboolean with_system_time) {
-  measure_each<cpu_nanoseconds>(ids, results, with_system_time);
+void cpu_time_of_each(Handle ids, Handle results, jboolean with_system_time) {
+  measure_each<cpu_time>(ids, results, with_system_time);
+}
+
+/// Returns how many it has filled in.
+jint internal_cpu_times(Handle names, Handle times) {
+  std::vector<InternalThread> threads = internal_threads();
+  jint count = std::min({static_cast<jint>(threads.size()), non_null(names).length(), non_null(times).length()});
+  for (jint index = 0; index < count; ++index) {
+    names.set_element(index, new_string(threads[index].name));
+    times.elements<jlong>()[index] = cpu_nanoseconds(threads[index].native_id);
+  }
+  return count;
 }
 
 }  // namespace
@@ -115,8 +126,11 @@ void add_thread_functions(Table& table) {
   table[kFindMonitorDeadlocks] = entry<monitor_deadlocks>;
   table[kGetOneThreadAllocatedMemory] = entry<allocated_bytes>;
   table[kGetThreadAllocatedMemory] = entry<allocated_bytes_of_each>;
-  table[kGetThreadCpuTime] = entry<cpu_nanoseconds>;
-  table[kGetThreadCpuTimes] = entry<cpu_nanoseconds_of_each>;
+  table[kGetTotalThreadAllocatedMemory] = entry<all_allocated_bytes>;
+  table[kGetThreadCpuTime] = entry<whole_cpu_time>;
+  table[kGetThreadCpuTimeWithKind] = entry<cpu_time>;
+  table[kGetThreadCpuTimesWithKind] = entry<cpu_time_of_each>;
+  table[kGetInternalThreadTimes] = entry<internal_cpu_times>;
 }
 
-}  // namespace vm::management
+}  // namespace vm::tools

@@ -1,0 +1,73 @@
+#include "vm/tools/heap_walk.h"
+
+#include "vm/jdk/known.h"
+#include "vm/loader/class_registry.h"
+#include "vm/runtime/runtime.h"
+
+namespace vm::tools {
+namespace {
+
+constinit JavaClass kReference{"java/lang/ref/Reference"};
+constinit JavaField<Handle> kReferent{"java/lang/ref/Reference", "referent"};
+
+/// A depth-first search with a mark bit for each word, in memory of its own.
+class Walk final : gc::RootVisitor {
+ public:
+  void run(const std::function<void(Ref)>& use) {
+    runtime().visit_roots(*this);
+    for (const Class* type : present_classes()) reach(*type->mirror_root);
+    while (!to_scan_.empty()) {
+      Ref object = to_scan_.back();
+      to_scan_.pop_back();
+      use(object);
+      scan(object);
+    }
+  }
+
+ private:
+  static constexpr size_t kWordBits = 64;
+
+  void reach(Ref object) {
+    uint64_t& word = seen_.begin()[static_cast<size_t>(object) / kWordBits];
+    uint64_t bit = uint64_t{1} << static_cast<size_t>(object) % kWordBits;
+    if (object != Ref::null && (word & bit) == 0) to_scan_.push_back(object);
+    word |= bit;
+  }
+
+  void visit(std::span<Ref> slots) override {
+    for (Ref object : slots) reach(object);
+  }
+
+  void scan(Ref object) {
+    const Class& type = class_of(object);
+    if (type.is_array() && !type.component->is_primitive()) {
+      visit({gc::elements_of<Ref>(object), gc::length_of(object)});
+    }
+    for (uint32_t offset : type.ref_offsets) reach(gc::field<Ref>(object, offset));
+    if (reference_ != nullptr && type.is_subtype_of(*reference_)) reach(kReferent.in(object));
+    if (!is_mirror(object)) return;
+    for (const Field& field : mirrored_class(object).fields) {
+      if (field.is(kStatic) && field.type() == 'L') reach(gc::field<Ref>(object, field.offset));
+    }
+  }
+
+  const Class* reference_ = kReference.if_loaded();
+  Reservation<uint64_t> seen_{(size_t{1} << 32) / kWordBits};
+  std::vector<Ref> to_scan_;
+};
+
+}  // namespace
+
+std::vector<Class*> present_classes() {
+  std::vector<Class*> classes;
+  for_each_class([&](Class& type) {
+    if (type.mirror_root != nullptr && *type.mirror_root != Ref::null) classes.push_back(&type);
+  });
+  return classes;
+}
+
+void for_each_object(const std::function<void(Ref)>& visit) { Walk().run(visit); }
+
+bool is_mirror(Ref object) { return &class_of(object) == kClassClass.if_loaded(); }
+
+}  // namespace vm::tools

@@ -1,0 +1,71 @@
+#include "vm/tools/jmx_agent.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/runtime/runtime.h"
+#include "vm/tools/reports.h"
+#include "vm/tools/tools.h"
+
+namespace vm::tools {
+namespace {
+
+constexpr std::string_view kAgent = "jdk/internal/agent/Agent";
+constexpr std::string_view kPrefix = "com.sun.management";
+
+constinit JavaMethod kLoadModule{"jdk/internal/module/Modules", "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;"};
+constinit JavaMethod kStart{kAgent, "startAgent", "()V"};
+constinit JavaMethod kStartLocal{kAgent, "startLocalManagementAgent", "()V"};
+constinit JavaMethod kStartRemote{kAgent, "startRemoteManagementAgent", "(Ljava/lang/String;)V"};
+constinit JavaMethod kStopRemote{kAgent, "stopRemoteManagementAgent", "()V"};
+constinit JavaMethod kStatus{kAgent, "getManagementAgentStatus", "()Ljava/lang/String;"};
+constinit JavaMethod kSetProperty{"java/util/Properties", "setProperty",
+                                  "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
+
+/// A program's module graph need not hold the agent.
+const JavaMethod& loaded(const JavaMethod& method) {
+  kLoadModule.call<Handle>(new_string("jdk.management.agent"));
+  return method;
+}
+
+}  // namespace
+
+void start_agent_if_asked() {
+  auto asks = [](const auto& property) { return property.first.starts_with(kPrefix); };
+  if (std::ranges::any_of(runtime().options.properties, asks)) loaded(kStart).call();
+}
+
+void start_local_agent() { loaded(kStartLocal).call(); }
+
+void start_remote_agent(const Arguments& settings) {
+  std::string list;
+  for (const auto& [name, value] : settings)
+    list += fmt::format("{}{}.{}={}", list.empty() ? "" : ",", kPrefix, name, value);
+  loaded(kStartRemote).call(new_string(list));
+}
+
+void stop_remote_agent() { loaded(kStopRemote).call(); }
+
+std::string agent_status() { return to_utf8(loaded(kStatus).call<Handle>()); }
+
+VM_EXPORT jobject JVM_InitAgentProperties(JNIEnv* /*env*/, Handle properties) {
+  return enter_vm([&] {
+    auto set = [&](std::string_view key, const std::string& value) {
+      kSetProperty.call_virtual(properties, new_string(key), new_string(value));
+    };
+    set("sun.java.command", initial_property("sun.java.command"));
+    set("sun.jvm.flags", "");
+    set("sun.jvm.args", vm_arguments());
+    return properties;
+  });
+}
+
+VM_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* /*env*/) {
+  return enter_vm([] { return new_string(kTemporaryFolder); });
+}
+
+}  // namespace vm::tools

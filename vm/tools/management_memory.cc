@@ -1,0 +1,269 @@
+// The beans for memory pools and collectors, and their notifications. Each collector's bean manages all the pools of
+// the heap.
+
+#include <algorithm>
+
+#include "vm/jdk/boxes.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/threads.h"
+#include "vm/loader/loader.h"
+#include "vm/runtime/flags.h"
+#include "vm/runtime/runtime.h"
+#include "vm/tools/management.h"
+#include "vm/tools/memory_watch.h"
+
+namespace vm::tools {
+namespace {
+
+constexpr std::string_view kFactory = "sun/management/ManagementFactoryHelper";
+constexpr std::string_view kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
+constexpr std::string_view kCollectorFactory =
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
+constexpr std::string_view kMetaspaceManager = "Metaspace Manager";
+
+constinit JavaClass kPoolBean{"java/lang/management/MemoryPoolMXBean"};
+constinit JavaClass kManagerBean{"java/lang/management/MemoryManagerMXBean"};
+constinit JavaClass kUsageClass{"java/lang/management/MemoryUsage"};
+constinit JavaField<Handle> kPoolName{"sun/management/MemoryPoolImpl", "name"};
+constinit JavaField<Handle> kManagerName{"sun/management/MemoryManagerImpl", "name"};
+constinit JavaMethod kNewUsage{"java/lang/management/MemoryUsage", "<init>", "(JJJJ)V"};
+constinit JavaMethod kNewPool{kFactory, "createMemoryPool",
+                              "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;"};
+constinit JavaMethod kNewManager{kFactory, "createMemoryManager",
+                                 "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;"};
+constinit JavaMethod kNewCollector{kFactory, "createGarbageCollector", kCollectorFactory};
+constinit JavaMethod kNewExtendedCollector{kExtendedCollector, "createGarbageCollector", kCollectorFactory};
+constinit JavaMethod kInfoBuilder{kExtendedCollector, "getGcInfoBuilder",
+                                  "()Lcom/sun/management/internal/GcInfoBuilder;"};
+constinit JavaMethod kNewInfo{"com/sun/management/GcInfo", "<init>",
+                              "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+                              "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
+constinit JavaMethod kNotify{kExtendedCollector, "createGCNotification",
+                             "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
+constinit JavaMethod kTriggerSensor{"sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
+constinit JavaMethod kClearSensor{"sun/management/Sensor", "clear", "()V"};
+
+/// The JDK sets a high and a low mark, always to the same value.
+enum class ThresholdType : int32_t { usage_high = 901, usage_low, collection_high, collection_low };
+
+struct AttributeRecord {
+  const char* name;
+  char type;
+  const char* description;
+};
+
+struct CollectionRecord {
+  jlong index;
+  jlong start_ms;
+  jlong end_ms;
+  jobject before;
+  jobject after;
+  jint attribute_capacity;
+  jvalue* attributes;
+  jint attribute_count;
+};
+
+// Pools and managers.
+
+std::string manager_name(Handle bean) { return to_utf8(kManagerName.get(non_null(bean))); }
+
+size_t index_of(Handle pool_bean) {
+  std::vector<PoolRecord> pools = recall_memory().pools;
+  auto found = std::ranges::find(pools, to_utf8(kPoolName.get(non_null(pool_bean))), &PoolRecord::name);
+  if (found == pools.end()) throw_new(kIllegalArgument, "No such memory pool");
+  return found - pools.begin();
+}
+
+/// MemoryUsage insists that used <= committed <= max, which figures read while threads allocate may miss.
+Handle new_usage(size_t initial, gc::Usage usage) {
+  size_t committed = std::max(usage.used, usage.committed);
+  return kNewUsage.construct(initial, usage.used, committed, std::max(committed, usage.max));
+}
+
+template <gc::Usage PoolRecord::* which>
+Handle pool_usage(Handle bean) {
+  PoolRecord pool = read_memory().pools[index_of(bean)];
+  return which == &PoolRecord::collected && !pool.role ? Handle() : new_usage(pool.initial, pool.*which);
+}
+
+Handle memory_usage(jboolean of_heap) {
+  if (of_heap == JNI_FALSE) return new_usage(0, *runtime().metaspace());
+  size_t initial = 0;
+  for (const PoolRecord& pool : recall_memory().pools) initial += pool.initial;
+  return new_usage(initial, runtime().heap.usage());
+}
+
+/// As on HotSpot, a young pool has no usage threshold: filling up is what it is for.
+Handle pool_bean(const PoolRecord& pool) {
+  return lasting_object("pool " + pool.name, [&] {
+    auto threshold = [](bool is_supported) { return int64_t{is_supported ? 0 : -1}; };
+    bool is_heap = pool.role.has_value();
+    return kNewPool.call<Handle>(new_string(pool.name), is_heap, threshold(!is_heap || pool.role == gc::PoolRole::old),
+                                 threshold(is_heap));
+  });
+}
+
+Handle manager_bean(const std::string& name) {
+  return lasting_object("manager " + name, [&] {
+    if (name == kMetaspaceManager) return kNewManager.call<Handle>(new_string(name));
+    bool extended = Loader::boot().load_or_null(kExtendedCollector) != nullptr;
+    return (extended ? kNewExtendedCollector : kNewCollector).call<Handle>(new_string(name), Handle());
+  });
+}
+
+/// Those of a manager, or all.
+Handle pools_of(Handle manager) {
+  std::vector<PoolRecord> pools = recall_memory().pools;
+  if (manager) {
+    bool is_metaspace = manager_name(manager) == kMetaspaceManager;
+    std::erase_if(pools, [&](const PoolRecord& pool) { return pool.role.has_value() == is_metaspace; });
+  }
+  return map_to_array(*kPoolBean, pools, pool_bean);
+}
+
+/// Those of a pool, or all.
+Handle managers_of(Handle pool) {
+  bool is_metaspace = pool && index_of(pool) == kMetaspacePool;
+  std::vector<std::string> names;
+  if (!pool || is_metaspace) names.emplace_back(kMetaspaceManager);
+  if (!is_metaspace) {
+    for (const gc::PauseTotal& total : runtime().heap.pause_totals()) names.push_back(total.name);
+  }
+  return map_to_array(*kManagerBean, names, manager_bean);
+}
+
+// The last collection.
+
+jint collector_threads() {
+  std::optional<gc::Flag> flag = find_flag("ParallelGCThreads");
+  return flag ? std::max(1, static_cast<jint>(std::get<int64_t>(flag->value))) : 1;
+}
+
+jint describe_attributes(Handle /*collector_bean*/, AttributeRecord* records, jint capacity) {
+  if (capacity < 1) return 0;
+  *records = {"GcThreadCount", 'I', "Number of GC threads"};
+  return 1;
+}
+
+Handle usage_array(const std::vector<gc::Usage>& usages) {
+  std::vector<PoolRecord> pools = recall_memory().pools;
+  return map_to_array(*kUsageClass, usages,
+                      [&](const gc::Usage& usage) { return new_usage(pools[&usage - usages.data()].initial, usage); });
+}
+
+void read_last_collection(Handle collector_bean, CollectionRecord* record) {
+  Collection last = last_collection(pause_total_of(collector_bean).name);
+  record->index = static_cast<jlong>(last.index);
+  if (last.index == 0) return;
+  record->start_ms = static_cast<jlong>(last.start_ms);
+  record->end_ms = static_cast<jlong>(last.end_ms);
+  for (auto [usages, target] : {std::pair{&last.before, record->before}, {&last.after, record->after}}) {
+    Handle array = usage_array(*usages);
+    copy_array(array, 0, handle_of(target), 0, array.length());
+  }
+  record->attribute_count = std::min(record->attribute_capacity, 1);
+  if (record->attribute_count != 0) record->attributes->i = collector_threads();
+}
+
+// Notifications.
+
+std::string_view action_of(std::string_view pause_kind) {
+  if (pause_kind == gc::kFullPause) return "end of major GC";
+  return pause_kind == "Remark" ? "end of concurrent GC pause" : "end of minor GC";
+}
+
+void deliver(const Collection& collection) {
+  Handle bean = manager_bean(collection.collector);
+  Handle attributes = new_array_of(*kObjectClass, 1);
+  attributes.set_element(0, box('I', Slot::of(collector_threads())));
+  Handle info = kNewInfo.construct(kInfoBuilder.call<Handle>(bean), collection.index,
+                                   static_cast<int64_t>(collection.start_ms), static_cast<int64_t>(collection.end_ms),
+                                   usage_array(collection.before), usage_array(collection.after), attributes);
+  auto end = runtime().start_time.time_since_epoch() + std::chrono::duration<double, std::milli>(collection.end_ms);
+  kNotify.call(bean, int64_t{std::chrono::duration_cast<std::chrono::milliseconds>(end).count()},
+               new_string(collection.collector), new_string(action_of(collection.kind)),
+               new_string(collection.cause.empty() ? "No GC" : collection.cause), info);
+}
+
+/// The sensor that was first given for this threshold.
+Handle sensor_for(size_t pool, Gauge gauge, Handle given = {}) {
+  return lasting_object("sensor " + std::to_string(pool) + (gauge == Gauge::usage ? "" : " after"),
+                        [=] { return given; });
+}
+
+void deliver(const Crossing& crossing) {
+  Handle sensor = non_null(sensor_for(crossing.pool, crossing.gauge));
+  if (!crossing.upward) return kClearSensor.call(sensor);
+  kTriggerSensor.call(sensor, int32_t{1}, new_usage(recall_memory().pools[crossing.pool].initial, crossing.usage));
+}
+
+void deliver_for_ever() {
+  for (;;) {
+    HandleScope scope;
+    try {
+      std::visit([](const auto& event) { deliver(event); }, await_memory_event());
+    } catch (const JavaException&) {
+      take_exception();  // A listener's fault, or a full heap, loses this notification but not the later ones.
+    }
+  }
+}
+
+/// A program that listens to nothing has no such thread.
+void start_notification_thread() {
+  static std::atomic<bool> is_started{false};
+  if (is_started.exchange(true)) return;
+  try {
+    start_service_thread("Notification Thread", deliver_for_ever);
+  } catch (const JavaException&) {
+    is_started = false;
+    throw;
+  }
+}
+
+Gauge gauge_of(ThresholdType type) {
+  return type == ThresholdType::usage_high || type == ThresholdType::usage_low ? Gauge::usage : Gauge::collection_usage;
+}
+
+void set_sensor(Handle pool_bean, ThresholdType type, Handle sensor) {
+  sensor_for(index_of(pool_bean), gauge_of(type), non_null(sensor));
+}
+
+jlong set_pool_threshold(Handle pool_bean, ThresholdType type, jlong bytes) {
+  if (bytes < 0) throw_new(kIllegalArgument, "Invalid threshold value");
+  start_notification_thread();
+  return static_cast<jlong>(set_threshold(index_of(pool_bean), gauge_of(type), bytes));
+}
+
+void set_notifications(Handle collector_bean, jboolean on) {
+  start_notification_thread();
+  set_notifying(pause_total_of(collector_bean).name, on != JNI_FALSE);
+}
+
+}  // namespace
+
+gc::PauseTotal pause_total_of(Handle collector_bean) {
+  std::string name = manager_name(collector_bean);
+  for (const gc::PauseTotal& total : runtime().heap.pause_totals()) {
+    if (total.name == name) return total;
+  }
+  throw_new(kIllegalArgument, name + " is no collector");
+}
+
+void reset_peak_usage(Handle pool_bean) { reset_peak(index_of(pool_bean)); }
+
+void add_memory_functions(Table& table) {
+  table[kGetMemoryPools] = entry<pools_of>;
+  table[kGetMemoryManagers] = entry<managers_of>;
+  table[kGetMemoryUsage] = entry<memory_usage>;
+  table[kGetMemoryPoolUsage] = entry<pool_usage<&PoolRecord::now>>;
+  table[kGetPeakMemoryPoolUsage] = entry<pool_usage<&PoolRecord::peak>>;
+  table[kGetPoolCollectionUsage] = entry<pool_usage<&PoolRecord::collected>>;
+  table[kGetGCExtAttributeInfo] = entry<describe_attributes>;
+  table[kGetLastGCStat] = entry<read_last_collection>;
+  table[kSetPoolSensor] = entry<set_sensor>;
+  table[kSetPoolThreshold] = entry<set_pool_threshold>;
+  table[kSetGCNotificationEnabled] = entry<set_notifications>;
+}
+
+}  // namespace vm::tools

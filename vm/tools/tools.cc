@@ -1,0 +1,93 @@
+#include "vm/tools/tools.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "gc/heap/heap_state.h"
+#include "vm/jdk/boot.h"
+#include "vm/loader/loader.h"
+#include "vm/runtime/flags.h"
+#include "vm/runtime/runtime.h"
+#include "vm/tools/attach.h"
+#include "vm/tools/counter_file.h"
+#include "vm/tools/counters.h"
+#include "vm/tools/heap_dump.h"
+#include "vm/tools/jmx_agent.h"
+#include "vm/tools/memory_watch.h"
+#include "vm/tools/thread_dump.h"
+
+namespace vm::tools {
+namespace {
+
+void print(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+/// Dumps to where -XX:HeapDumpPath says. The second dump's name ends in ".1", and so on. The world must be stopped.
+void dump_heap_by_flags() {
+  static unsigned earlier_dumps = 0;
+  std::filesystem::path path = flag_text("HeapDumpPath");
+  auto gzip_level = static_cast<int>(std::get<int64_t>(find_flag("HeapDumpGzipLevel")->value));
+  if (std::error_code error; path.empty() || std::filesystem::is_directory(path, error)) {
+    path /= fmt::format("java_pid{}.hprof{}", getpid(), gzip_level != 0 ? ".gz" : "");
+  }
+  if (earlier_dumps++ != 0) path += fmt::format(".{}", earlier_dumps - 1);
+  print(narrate_heap_dump(path, [&] { return dump_stopped_heap(path, gzip_level); }));
+}
+
+/// Obeys -XX:+HeapDumpBeforeFullGC and -XX:+HeapDumpAfterFullGC. The dump is part of the pause.
+class FullCollectionDumper final : public gc::Listener {
+  void on_still(gc::Moment moment, const gc::Collector& /*collector*/, const gc::Range& /*heap*/) override {
+    if (runtime().heap.state().context.journal.pause().kind != gc::kFullPause || !modules_are_ready) return;
+    if (flag_is_on(moment == gc::Moment::before_collection ? "HeapDumpBeforeFullGC" : "HeapDumpAfterFullGC")) {
+      dump_heap_by_flags();
+    }
+  }
+};
+
+}  // namespace
+
+void prepare() {
+  watch_memory();
+  runtime().heap.add_listener(std::make_shared<FullCollectionDumper>());
+  remove_attach_socket();  // One that a killed process with this pid has left.
+  create_counter_file();
+  std::atexit(stop);  // For native code that exits by itself.
+}
+
+void start() {
+  allow_attach();
+  start_counters();
+  start_agent_if_asked();
+}
+
+void stop() {
+  stop_counters();
+  remove_counter_file();
+  remove_attach_socket();
+}
+
+void handle_quit_signal() {
+  if (!answer_attach_trigger()) print(describe_threads({.synchronizers = flag_is_on("PrintConcurrentLocks")}));
+}
+
+void report_out_of_memory(std::string_view message) {
+  static std::atomic<bool> is_reported{false};
+  bool dumps = flag_is_on("HeapDumpOnOutOfMemoryError");
+  bool exits = flag_is_on("ExitOnOutOfMemoryError");
+  if (is_reported || (!dumps && !exits)) return;
+  // Other threads that run out of memory wait here, so that none ends the process before the dump is whole.
+  auto report = [&] {
+    if (is_reported.exchange(true) || !dumps) return;
+    print(fmt::format("java.lang.OutOfMemoryError: {}\n", message));
+    dump_heap_by_flags();
+  };
+  runtime().run_stopped(report, "HeapDumper");
+  if (!exits) return;
+  print(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+  halt(3);
+}
+
+}  // namespace vm::tools
