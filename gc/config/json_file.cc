@@ -101,6 +101,8 @@ class JsonValue::Reader final : public nlohmann::json_sax<Json> {
     std::string_view reason = error.what();
     size_t dash = reason.find(" - ");
     reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
+    reason = reason.substr(0, reason.find("; last read"));
+    if (reason == "invalid literal") reason = R"(text must stand in "double quotes", and a comment after //)";
     file_.fail(place_of(position - 1), fmt::format("malformed JSON: {:.200}", reason));
   }
 

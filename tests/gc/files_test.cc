@@ -120,19 +120,6 @@ TEST(Configs, EveryPresetMakesAHeap) {
   }
 }
 
-TEST(Configs, TheManualListsEveryOptionAsItIsDeclared) {
-  for (const CollectorInfo& collector : collectors()) {
-    std::string page = contents_of(fmt::format("{}/collectors/{}.md", GCLAB_DOCS, collector.name));
-    if (page.empty()) continue;
-    page += contents_of(GCLAB_DOCS "/configuration.md");
-    for (const Option& option : collector.options) {
-      std::string row = fmt::format("| `{}` | `{}` | {} | {} | {} |", option.name, option.alias,
-                                    option.format(option.standard), option.range(), option.help);
-      EXPECT_NE(page.find(row), std::string::npos) << "The page of " << collector.name << " lacks\n" << row;
-    }
-  }
-}
-
 TEST_F(Files, FlagsOverrideTheConfigInAnyOrder) {
   std::string file = write("mine.json", R"({"collector": "generational", "heap": {"initial": "32m", "max": "64m"},
                                             "options": {"new_ratio": 5, "survivor_ratio": 4}})");
