@@ -18,6 +18,8 @@ namespace {
 
 /// In the current folder.
 std::filesystem::path file_of(std::string_view input, const char* name) {
+  // Some file systems flush a file that is truncated.
+  unlink(name);
   std::ofstream(name, std::ios::binary) << input;
   return name;
 }

@@ -22,12 +22,18 @@ constexpr const char* kInternalError = "java/lang/InternalError";
 /// How many bytes are set or copied between two polls.
 constexpr int64_t kStepBytes = 1 << 20;
 
+/// With no object, the offset is an address, and C++ allows no arithmetic on a null pointer.
+template <class T>
+T& place_at(Ref object, int64_t offset) {
+  return *reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(gc::address_of(object)) + offset);
+}
+
 /// Plain accesses may be unaligned.
 template <class T>
 T get(Ref /*unsafe*/, Ref object, int64_t offset) {
   T value;
-  std::memcpy(&value, &gc::field<char>(object, offset), sizeof value);
-  if constexpr (std::is_same_v<T, Ref>) value = gc::load(gc::field<Ref>(object, offset));
+  std::memcpy(&value, &place_at<char>(object, offset), sizeof value);
+  if constexpr (std::is_same_v<T, Ref>) value = gc::load(place_at<Ref>(object, offset));
   return value;
 }
 
@@ -36,7 +42,7 @@ bool get_boolean(Ref unsafe, Ref object, int64_t offset) { return get<uint8_t>(u
 /// Runs `change` on a place, between the halves of the barrier if it holds a reference.
 template <class T, class Change>
 auto update(Ref object, int64_t offset, Change change) {
-  T& place = gc::field<T>(object, offset);
+  T& place = place_at<T>(object, offset);
   if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.before_write(object, {&place, 1});
   auto result = change(place);
   if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.after_write(object, {&place, 1});
@@ -46,7 +52,8 @@ auto update(Ref object, int64_t offset, Change change) {
 template <class T>
 void put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
   std::atomic_thread_fence(std::memory_order_release);
-  update<T>(object, offset, [=](T& place) { return std::memcpy(&place, &value, sizeof value); });
+  using Place = std::conditional_t<std::is_same_v<T, Ref>, Ref, char>;
+  update<Place>(object, offset, [=](Place& place) { return std::memcpy(&place, &value, sizeof value); });
 }
 
 template <class T>
@@ -67,7 +74,7 @@ bool compare_and_set(Ref unsafe, Ref object, int64_t offset, T expected, T value
 
 template <class T>
 T get_and_add(Ref /*unsafe*/, Ref object, int64_t offset, T delta) {
-  return std::atomic_ref(gc::field<T>(object, offset)).fetch_add(delta);
+  return std::atomic_ref(place_at<T>(object, offset)).fetch_add(delta);
 }
 
 using Intrinsics = std::vector<Implementation<Intrinsic>>;
@@ -134,12 +141,12 @@ void in_steps(int64_t bytes, bool backwards, Step step) {
 
 void set_memory(Handle /*unsafe*/, Handle object, int64_t offset, int64_t bytes, int8_t value) {
   in_steps(bytes, false,
-           [&](int64_t start, int64_t size) { std::memset(&object.field<char>(offset + start), value, size); });
+           [&](int64_t start, int64_t size) { std::memset(&place_at<char>(*object, offset + start), value, size); });
 }
 
 void copy_memory(Handle /*unsafe*/, Handle source, int64_t from, Handle target, int64_t to, int64_t bytes) {
   in_steps(bytes, from < to, [&](int64_t start, int64_t size) {
-    std::memmove(&target.field<char>(to + start), &source.field<char>(from + start), size);
+    std::memmove(&place_at<char>(*target, to + start), &place_at<char>(*source, from + start), size);
   });
 }
 
@@ -147,7 +154,7 @@ void copy_swapping(Handle unsafe, Handle source, int64_t from, Handle target, in
                    int64_t width) {
   copy_memory(unsafe, source, from, target, to, bytes);
   in_steps(bytes, false, [&](int64_t start, int64_t size) {
-    char* first = &target.field<char>(to + start);
+    char* first = &place_at<char>(*target, to + start);
     for (char* element = first; element < first + size; element += width) std::reverse(element, element + width);
   });
 }
