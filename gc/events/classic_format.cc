@@ -121,7 +121,7 @@ std::string ClassicFormat::full_pause(const Pause& pause, bool ends_cycle) const
 
 /// The only names that readers know for a cycle's two pauses are those of CMS.
 std::string ClassicFormat::marking_pause(const Pause& pause) const {
-  Generations usage(pause.after);
+  Generations usage(pause.before);
   bool is_first = pause.kind == kInitialMarkPause;
   std::string details;
   if (prints_details_ && is_first) {

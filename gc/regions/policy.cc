@@ -22,6 +22,12 @@ RegionPolicy::RegionPolicy(HeapContext& heap, RegionHeap& space, Candidates& can
       tenuring_(heap),
       sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
       aim_ms_(kAim * heap.settings.number(kPauseGoal)) {
+  const Regions& regions = space.regions;
+  auto settle = [&](const Option& size, const Option& percent, size_t capacity) {
+    heap.settings.settle(size, static_cast<double>(regions_of(size, percent, capacity) * regions.region_bytes()));
+  };
+  settle(kLeastYoungSize, kMinYoungPercent, regions.capacity());
+  settle(kGreatestYoungSize, kMaxYoungPercent, regions.max_capacity());
   plan();
 }
 
@@ -196,11 +202,10 @@ void RegionPolicy::grow_if_pressed() {
   pause_share_ = Forecast(0);
 }
 
-size_t RegionPolicy::regions_of(const Option& size, const Option& percent) const {
+size_t RegionPolicy::regions_of(const Option& size, const Option& percent, size_t capacity) const {
   size_t bytes = heap_.settings.integer(size);
   if (bytes != 0) return space_.regions.regions_for(bytes);
   size_t ratio = heap_.settings.integer(kFixedYoungRatio);
-  size_t capacity = space_.regions.capacity();
   return ratio != 0 ? capacity / (ratio + 1) : capacity * heap_.settings.integer(percent) / 100;
 }
 
@@ -233,8 +238,8 @@ void RegionPolicy::plan() {
   is_time_bound_ = for_time < for_space;
 
   auto eden_within = [&](size_t young) { return young - std::min(young, regions.count(RegionKind::survivor)); };
-  size_t least = eden_within(regions_of(kLeastYoungSize, kMinYoungPercent));
-  size_t most = eden_within(regions_of(kGreatestYoungSize, kMaxYoungPercent));
+  size_t least = eden_within(regions_of(kLeastYoungSize, kMinYoungPercent, regions.capacity()));
+  size_t most = eden_within(regions_of(kGreatestYoungSize, kMaxYoungPercent, regions.capacity()));
   // The first pause has nothing to go by, and no pages ready for its copies.
   constexpr size_t kFirstShare = 20;
   bool is_first = eden_target_ == 0;

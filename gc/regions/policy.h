@@ -42,7 +42,7 @@ class RegionPolicy {
   double young_cost(size_t eden_regions) const;
   size_t copy_regions(size_t eden_regions) const;
   size_t eden_for_space() const;
-  size_t regions_of(const Option& size, const Option& percent) const;
+  size_t regions_of(const Option& size, const Option& percent, size_t capacity) const;
   void add_old_regions(CollectionSet& set);
   void add_humongous_regions(CollectionSet& set);
   void update_marking_threshold();

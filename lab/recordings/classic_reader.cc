@@ -30,8 +30,6 @@ struct Event {
   std::string_view inner_kind{};  ///< What those within it say of it.
 };
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNone; }
-
 bool is_concurrent(std::string_view text) {
   return text.starts_with("CMS-concurrent-") || text.starts_with("GC concurrent-");
 }
@@ -100,6 +98,8 @@ class ClassicReader {
   /// From the "2027-01-02T08:51:24.837+0000: 0.113: " that ends the text, or either half of that.
   double stamp_before(std::string_view text) {
     constexpr size_t kDateLength = std::string_view("2027-01-02T08:51:24.837+0000: ").size();
+    // -XX:+PrintGCID adds "#7: ".
+    if (size_t id = text.rfind('#'); id != kNone && text.find(' ', id) == text.size() - 1) text = text.substr(0, id);
     double time = number_before(text, ": ") * 1000;
     if (text.size() >= kDateLength && text[text.size() - 20] == 'T') {
       double date = time_of_day_ms(text.substr(text.size() - kDateLength));

@@ -8,6 +8,8 @@
 
 namespace lab {
 
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 /// Takes the number off the front of `text`. HotSpot writes the decimal mark of its locale.
 double take_number(std::string_view& text);
 

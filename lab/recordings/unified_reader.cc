@@ -1,6 +1,7 @@
 // Reads the log of HotSpot 9 and later, in which each line stands alone.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "lab/recordings/log_line.h"
@@ -19,11 +20,12 @@ std::string_view name_in(std::string_view text) {
 
 /// The program's own lines may start with a time in brackets too.
 bool is_the_vms(const LogLine& line) {
-  auto starts = [&](std::string_view start) { return line.text.starts_with(start); };
-  bool has_time = !std::isnan(line.uptime_ms) || !std::isnan(line.clock_ms);
-  return !line.tags.empty() || !std::isnan(line.id) ||
-         (has_time && (!line.level.empty() || line.text == "Heap" || starts("Using ") || starts("Safepoint \"") ||
-                       starts("Total time for which") || line.text.find(" Stall (") != std::string_view::npos));
+  constexpr std::array kKnownWords = {
+      "Using ", "Collector: ", "Version: ", "Max Capacity: ", "Safepoint \"", " Stall (", "Total time for which"};
+  if (!line.tags.empty() || !std::isnan(line.id)) return true;
+  if (std::isnan(line.uptime_ms) && std::isnan(line.clock_ms)) return false;
+  return !line.level.empty() || line.text == "Heap" ||
+         std::ranges::any_of(kKnownWords, [&](const char* words) { return contains(line.text, words); });
 }
 
 class UnifiedReader {
@@ -94,7 +96,8 @@ class UnifiedReader {
     } else if (is_timed && line.tags == "gc,phases") {
       log_.add_phase(name_in(text), duration);
     }
-    if (line.tags != "gc" && !is_pause) return;
+    // A line about one part of the heap names it before a colon.
+    if (!is_pause && line.tags != "gc" && (!line.tags.empty() || contains(text, ": "))) return;
     Sizes sizes = sizes_in(text);
     log_.add_sizes(now_ - (is_timed ? duration : 0), now_, sizes.before, sizes.after, sizes.capacity);
   }

@@ -121,7 +121,7 @@ TEST_F(Logs, ClassicG1HasItsSizesOnALaterLine) {
 , 0.0070000 secs]
       [GC Worker Total (ms): Min: 0.0, Avg: 1.4, Max: 2.8, Diff: 2.8, Sum: 2.8]
    [Eden: 7168.0K(7168.0K)->0.0B(7168.0K) Survivors: 0.0B->1024.0K Heap: 8192.0K(40.0M)->3.5M(40.0M)]
-2027-01-02T08:00:01.000+0000: [GC remark 2027-01-02T08:00:01.000+0000: [GC ref-proc, 0.0001 secs], 0.0020000 secs]
+2027-01-02T08:00:01.000+0000: #7: [GC remark 2027-01-02T08:00:01.000+0000: [GC ref-proc, 0.0001 secs], 0.0020000 secs]
 )");
   EXPECT_THAT(log.pauses, ElementsAre(FieldsAre(0, about(7)), FieldsAre(about(1000), about(1002))));
   EXPECT_THAT(log.occupancy, ElementsAre(FieldsAre(0, 8 << 20), FieldsAre(about(7), 3.5 * kMegabyte)));

@@ -84,7 +84,8 @@ void count_new_code(const Code& code) { allowance -= static_cast<ptrdiff_t>(code
 
 void sweep_if_due() {
   ptrdiff_t left = allowance.load(std::memory_order_relaxed);
-  if (left < 0 && allowance.compare_exchange_strong(left, kLeastInterval)) runtime().run_stopped([] { Sweep().run(); });
+  if (left < 0 && allowance.compare_exchange_strong(left, kLeastInterval))
+    runtime().run_stopped([] { Sweep().run(); }, "SweepCode");
 }
 
 }  // namespace vm

@@ -106,8 +106,9 @@ constexpr IdleFlags kIdle[] = {
     {"System.gc() is a full collection on every collector; see -XX:+DisableExplicitGC",
      "ExplicitGCInvokesConcurrent ExplicitGCInvokesConcurrentAndUnloadsClasses"},
     {"a full collection collects the young generation itself", "ScavengeBeforeFullGC"},
-    {"the old generation has what the young one leaves; see -Xms and -Xmn",
-     "OldSize MinHeapSize SoftMaxHeapSize AggressiveHeap"},
+    {"the old generation has what the young one leaves; see -Xms and -Xmn", "OldSize"},
+    {"the heap stays between -Xms and -Xmx, and follows -XX:MinHeapFreeRatio and MaxHeapFreeRatio",
+     "MinHeapSize SoftMaxHeapSize AggressiveHeap MinHeapDeltaBytes ShrinkHeapInSteps"},
     {"survivor spaces start at -XX:SurvivorRatio", "InitialSurvivorRatio MinSurvivorRatio"},
     {"the overhead limit counts collections that free under 1%; see -XX:+UseGCOverheadLimit",
      "GCTimeLimit GCHeapFreeLimit"},
@@ -123,6 +124,19 @@ constexpr IdleFlags kIdle[] = {
     {"gclab has no flight recorder or native memory tracking",
      "FlightRecorder FlightRecorderOptions StartFlightRecording UnlockCommercialFeatures NativeMemoryTracking "
      "PrintNMTStatistics"},
+    {"a stack trace has at most 1024 frames", "MaxJavaStackTraceDepth"},
+    {"gclab always handles the signals that end it or ask for a thread dump", "-Xrs ReduceSignalUsage"},
+    {"JDK 17 has dropped it; see --add-opens", "--illegal-access"},
+    {"a compaction has no such setting",
+     "MarkSweepDeadRatio MarkSweepAlwaysCompactCount UseMaximumCompactionOnSystemGC"},
+    {"the mark stack has room for any heap", "MarkStackSize MarkStackSizeMax"},
+    {"adaptive sizing has no such setting; docs/collectors/parallel.md has its rules",
+     "MaxGCMinorPauseMillis AdaptiveSizePolicyOutputInterval AdaptiveSizePolicyWeight AdaptiveSizeDecrementScaleFactor "
+     "YoungGenerationSizeIncrement TenuredGenerationSizeIncrement UseAdaptiveSizePolicyWithSystemGC "
+     "UsePSAdaptiveSurvivorSizePolicy"},
+    {"an age has four bits, so every object is promoted at 15 at the latest", "NeverTenure"},
+    {"a stop waits for its threads without a limit; -Xlog:safepoint shows how long",
+     "SafepointTimeout SafepointTimeoutDelay GuaranteedSafepointInterval"},
     {"threads all have one priority", "UseThreadPriorities ThreadPriorityPolicy"},
     {"gclab starts no command of its own; see -XX:+ExitOnOutOfMemoryError",
      "OnOutOfMemoryError OnError CrashOnOutOfMemoryError"},
@@ -141,7 +155,7 @@ bool accept_idle_flag(std::string_view flag) {
   if (has_word(kMissingCollectors, flag)) {
     throw gc::InputError(fmt::format("{}: gclab lacks this collector; `gclab list` shows those that it has", flag));
   }
-  std::string_view name = flag.starts_with("-XX:") ? gc::take_apart(flag)[0].name : flag;
+  std::string_view name = flag.starts_with("-XX:") ? gc::take_apart(flag)[0].name : flag.substr(0, flag.find('='));
   if (name.find(' ') != std::string_view::npos || name.starts_with('-') == flag.starts_with("-XX:")) return false;
   const auto* idle = std::ranges::find_if(kIdle, [&](const IdleFlags& group) { return has_word(group.names, name); });
   if (idle == std::end(kIdle)) return false;
