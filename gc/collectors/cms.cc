@@ -241,11 +241,12 @@ class Cms final : public Generational {
   }
 
   const char* reason_to_compact(size_t wanted_bytes) const {
-    if (wanted_bytes == 0) return "the collection was asked for";
+    bool may_compact = heap_.settings.flag(kCompactAtFull);
+    if (wanted_bytes == 0 && may_compact) return "the collection was asked for";
     if (promotion_failed_ || old_is_full_) return "young objects found no room in the old generation";
     if (heap_.scope == Scope::whole_without_soft) return "this is the last try before memory runs out";
     bool is_due = fulls_since_compaction_ >= heap_.settings.integer(kFullsBeforeCompaction);
-    return is_due && heap_.settings.flag(kCompactAtFull) ? "it is due" : nullptr;
+    return is_due && may_compact ? "it is due" : nullptr;
   }
 
   /// A full collection that moves no old object. Returns false if it left no room for `wanted_bytes`.

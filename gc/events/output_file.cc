@@ -53,6 +53,8 @@ void OutputFile::write(std::string_view text) {
       std::fwrite(text.data(), 1, text.size(), stream_.get()) == text.size() && std::fflush(stream_.get()) == 0;
   // A reader that has had enough, such as `head`, is no fault.
   if (!written && errno != EPIPE) error_ = errno;
+  // The stream's other users would report it again.
+  if (!written) std::clearerr(stream_.get());
 }
 
 void OutputFile::check() const {

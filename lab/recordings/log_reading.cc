@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <fstream>
 
@@ -13,13 +14,19 @@ namespace lab {
 void LogReading::for_each_line(const std::function<void(std::string_view)>& take) {
   std::ifstream in(file_);
   for (std::string text; std::getline(in, text);) {
+    // As in a log that was copied from a web page.
+    if (text.find('\xc2') != std::string::npos) boost::replace_all(text, "\u00a0", " ");
     std::string_view line = text;
     // Later ones may be the program's own output.
     if (++line_number_ == 1 && (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff") || line.find('\0') < 2)) {
       fail("this is UTF-16, as PowerShell's > writes it; save the file as UTF-8");
     }
     if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-    take(line.substr(0, line.find_last_not_of(" \t\r") + 1));
+    for (size_t end = 0; !line.empty(); line.remove_prefix(std::min(end + 1, line.size()))) {
+      end = std::min(line.find('\r'), line.size());
+      std::string_view part = line.substr(0, end);
+      take(part.substr(0, part.find_last_not_of(" \t") + 1));
+    }
   }
 }
 

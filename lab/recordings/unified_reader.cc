@@ -96,8 +96,9 @@ class UnifiedReader {
     } else if (is_timed && line.tags == "gc,phases") {
       log_.add_phase(name_in(text), duration);
     }
-    // A line about one part of the heap names it before a colon.
-    if (!is_pause && line.tags != "gc" && (!line.tags.empty() || contains(text, ": "))) return;
+    bool is_about_whole_heap =
+        line.tags.empty() ? text.starts_with("Concurrent ") || contains(text, " Collection (") : line.tags == "gc";
+    if (!is_pause && !is_about_whole_heap) return;
     Sizes sizes = sizes_in(text);
     log_.add_sizes(now_ - (is_timed ? duration : 0), now_, sizes.before, sizes.after, sizes.capacity);
   }

@@ -139,6 +139,8 @@ TEST_F(Logs, ReadTheSameAsPeopleSaveThem) {
     std::vector<std::string> texts = {clean,
                                       "\xef\xbb\xbf" + clean,
                                       boost::replace_all_copy(clean, "\n", "\r\n"),
+                                      boost::replace_all_copy(clean, "\n", "\r"),
+                                      boost::replace_all_copy(clean, " ", "\u00a0"),
                                       boost::replace_all_copy(clean, ".", ","),
                                       clean.substr(0, clean.size() - 1),
                                       fmt::format("[main] a [ b\n{}[99s] ] done\n[x] Name? {}", first, second)};

@@ -103,6 +103,8 @@ class Flags(Case):
             ("-XX:+UseG1GC -Xmx64m", "-XX:G1HeapRegionSize=4m", IDLE, "Heap Region Size: 4M"),
             ("-XX:+UseG1GC", "-XX:NewRatio=3", BUSY, r"GC\(0\) Eden regions: 6->"),
             ("-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=5", BUSY, "the threshold is 1228K"),
+            ("-XX:PretenureSizeThreshold=200", "-XX:-UseTLAB", [*IDLE[:-2], "20000", "1"], r"\(0\) Tenured: \d{4}K"),
+            (cms, "-XX:-UseCMSCompactAtFullCollection", IDLE, "Sweeping without compaction"),
             (no_cycles, "-XX:CMSInitiatingOccupancyFraction=10", BUSY, "starts with [1-6]\\d{3}K .* over the initiating"),
         ]:
             for flags in common, f"{common} {flag}":
