@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gc/barriers/cards.h"
 #include "gc/events/survey.h"
 #include "gc/object/slots.h"
 #include "gc/spaces/object_starts.h"
@@ -16,14 +17,15 @@ class CardTable {
   CardTable(Range heap, Address young, size_t& total_bytes) : cards_(heap, total_bytes), young_(ref_at(young)) {}
 
   CardMarker marker() const { return {cards_.by_block(), young_}; }
+  const Cards& bytes() const { return cards_; }
 
-  void clean(Range range) { cards_.clear(range); }
-  void dirty(Range range) { std::ranges::fill(cards_.entries(range), CardMarker::kDirty); }
+  void clean(Range range) { cards_.clean(range); }
+  void dirty(Range range) { cards_.dirty(range); }
   void populate(Range range) { cards_.populate(range); }
 
   /// Whether a slot is old and its object young, with no dirty card to say so.
   bool misses(const Ref& slot) const {
-    return &slot < &field<Ref>(young_, 0) && slot >= young_ && cards_.by_block()[block_of(&slot)] == CardMarker::kClean;
+    return &slot < &field<Ref>(young_, 0) && slot >= young_ && !cards_.is_dirty(block_of(&slot));
   }
 
   void survey(Survey& survey, Range objects) const;
@@ -66,7 +68,7 @@ class CardTable {
     }
   }
 
-  BlockTable<uint8_t> cards_;
+  Cards cards_;
   Ref young_;
   std::vector<uint32_t> taken_;
 };

@@ -14,8 +14,7 @@ struct RegionMarker {
     size_t region = static_cast<size_t>(value) >> shift;
     uint8_t* cards = cards_for[region];
     if (cards == nullptr || region == (reinterpret_cast<uintptr_t>(&slot) / kWordBytes) >> shift) return;
-    // Released, so that refinement, which cleans a card before it reads the slots, misses no store.
-    std::atomic_ref(cards[block_of(&slot)]).store(CardMarker::kDirty, std::memory_order_release);
+    dirty_card(cards, block_of(&slot));
   }
 };
 

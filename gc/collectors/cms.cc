@@ -47,11 +47,13 @@ class Cms final : public Generational {
         free_lists_(static_cast<FreeListOldGeneration&>(*old_)),
         old_end_(ref_at(young_.begin())),
         marker_(heap),
-        rescanner_(heap, free_lists_, young_, marker_),
+        rescanner_(heap, free_lists_, young_, marker_, all_workers_),
         initiating_percent_(heap.settings.integer(kInitiatingPercent)),
         forecasts_(!heap.settings.flag(kOccupancyOnly)) {}
 
   WantedPause wanted_pause() const override {
+    // Indexing what was just promoted is better left to the steps.
+    if (free_lists_.has_unindexed()) return {};
     Phase phase = phase_;
     if (phase == Phase::waiting && should_remark()) return {kRemarkPause, "CMS Final Remark"};
     if (phase == Phase::idle && reason_to_start() != nullptr) return {kInitialMarkPause, "CMS Initial Mark"};
@@ -75,7 +77,8 @@ class Cms final : public Generational {
         if (marker_.step(budget)) start_preclean("Concurrent Preclean");
         return;
       case Phase::precleaning:
-        if (rescanner_.preclean(budget) && marker_.step(budget)) finish_preclean();
+        // Marking what was promoted takes long, and so comes first: cards are dirtied meanwhile.
+        if (marker_.step(budget) && rescanner_.preclean(budget) && marker_.step(budget)) finish_preclean();
         return;
       case Phase::sweeping:
         if (free_lists_.sweep(budget)) finish_sweep();

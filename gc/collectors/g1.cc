@@ -187,7 +187,7 @@ void G1::pause() {
 }
 
 void G1::remark() {
-  cycle_.remark();
+  if (!cycle_.remark()) return;
   candidates_.select();
   cycle_.plan_rebuild();
 }

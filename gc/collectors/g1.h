@@ -32,6 +32,7 @@ class G1 : public Collector {
   RegionMarker region_marker() const override { return space_.remembered.marker(); }
 
   std::vector<Pool> pools() const override { return space_.pools(policy_.eden_target()); }
+  std::optional<size_t> hole_bytes() const override { return space_.hole_bytes(); }
   std::vector<PauseTotal> pause_kinds() const override;
 
   Range allocation_around(Ref object) const override { return space_.allocation_around(object); }

@@ -83,6 +83,7 @@ void Generational::collect(size_t wanted_bytes) {
       compactor_.collect(std::array{old_->occupied(), low, eden, high}, old_->reserved(), old_->starts());
   old_->refill_to(filled.end);
   if (replaces_young_collection) reconsider_promotion();
+  survivor_bytes_ = survivor_bytes_.value_or(0);
   // Any old object may point at those that had to stay young.
   if (!overflow.empty()) old_->cards().dirty(filled);
   resize_generations(wanted_bytes, overflow.size());
@@ -115,15 +116,28 @@ void Generational::resize_generations(size_t wanted_bytes, size_t leftover_bytes
 /// As eden fills, takes the page faults of the next collection, on the guess that it will be like the last.
 void Generational::prepare() {
   const BumpSpace& eden = young_.eden();
-  if (promotion_is_safe()) {
-    young_.to_space().populate(eden.in_step_with_use(survivor_bytes_), heap_.huge_pages);
-    old_->populate(eden.in_step_with_use(promoted_.last()));
+  if (!survivor_bytes_) {
+    prepare_first_collection();
+  } else if (promotion_is_safe()) {
+    young_.to_space().populate(eden.in_step_with_use(*survivor_bytes_), heap_.huge_pages);
+    old_->populate(eden.in_step_with_use(promoted_.last()), heap_.huge_pages);
   } else if (!tables_are_ready_ && eden.used().size() > eden.capacity() / 2) {
     compactor_.populate_tables(old_->occupied());
     compactor_.populate_tables(eden.range());
     for (Range used : young_.used_ranges()) compactor_.populate_tables(used);
     tables_are_ready_ = true;
   }
+}
+
+/// What a Java program builds as it starts, a megabyte or two, survives. Small pages hold no more than that.
+void Generational::prepare_first_collection() {
+  constexpr size_t kLikelyBytes = 1536 << 10;
+  const BumpSpace& eden = young_.eden();
+  if (eden.unused().size() > eden.capacity() / 8) return;
+  size_t bytes = std::min(kLikelyBytes, eden.capacity() / 4);
+  size_t young_bytes = std::min(bytes, young_.to_space().capacity());
+  young_.to_space().populate(young_bytes, false);
+  old_->populate(bytes - young_bytes, false);
 }
 
 std::vector<Pool> Generational::pools() const {

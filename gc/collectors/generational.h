@@ -90,11 +90,12 @@ class Generational : public Collector {
 
  private:
   void reconsider_promotion();
+  void prepare_first_collection();
 
   Compactor compactor_;
   TenuringThreshold threshold_;
   size_t pretenure_bytes_;
-  size_t survivor_bytes_ = 0;
+  std::optional<size_t> survivor_bytes_;  ///< None before the first collection.
   bool tables_are_ready_ = false;
 };
 

@@ -32,10 +32,6 @@ constexpr Option kMeasureFloatingGarbage =
     flag_option("measure_floating_garbage", false, "Traces the heap again in each last remark, to count dead objects.",
                 "MeasureFloatingGarbage");
 
-/// A remark gives up after this much marking, about 0.1 ms, so many times at most.
-constexpr size_t kRemarkUnits = 4 << 10;
-constexpr size_t kMaxShortRemarks = 12;
-
 class TriColor final : public Collector {
  public:
   explicit TriColor(HeapContext& heap)
@@ -69,6 +65,7 @@ class TriColor final : public Collector {
   void step(Budget& budget) override {
     if (marker_.is_marking()) {
       if (marker_.step(budget)) phase_ = Phase::marked;
+      pacer_.note_progress(marker_.marked_bytes());
     } else if (phase_ == Phase::sweeping) {
       if (space_.free_empty_spans(budget)) finish_sweeping();
     } else if (space_.clear_spare_marks(budget)) {
@@ -97,6 +94,7 @@ class TriColor final : public Collector {
   }
 
   bool should_stall() const override { return phase_ != Phase::idle; }
+  bool is_behind() const override { return phase_ == Phase::marking && pacer_.is_behind(occupancy()); }
   double work_per_byte() const override { return pacer_.work_per_byte(occupancy()); }
   BarrierKind barrier_kind() const override { return BarrierKind::logging; }
 
@@ -133,16 +131,13 @@ class TriColor final : public Collector {
     marker_.start(space_.start_concurrent_marking(takes_snapshot()), {{&heap_end_, 1}}, logging_);
     marker_.shade_roots();
     allocated_at_start_ = heap_.journal.pause().allocated_bytes;
-    remarks_ = 0;
     heap_.journal.begin_concurrent_phase("Concurrent Mark");
     phase_ = Phase::marking;
   }
 
   void remark() {
     if (!takes_snapshot()) marker_.shade_roots();
-    Budget budget = ++remarks_ <= kMaxShortRemarks ? Budget(kRemarkUnits) : Budget::unlimited();
-    if (!marker_.step(budget) || marker_.has_work()) {
-      heap_.journal.explain("Too much is left to mark in a pause: marking goes on beside the program");
+    if (!marker_.try_to_drain()) {
       phase_ = Phase::marking;
       return;
     }
@@ -190,7 +185,6 @@ class TriColor final : public Collector {
   std::atomic<size_t> capacity_;
   Pacer pacer_;
   std::atomic<Phase> phase_{Phase::idle};
-  size_t remarks_ = 0;
   size_t allocated_at_start_ = 0;
 };
 

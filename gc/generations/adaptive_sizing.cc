@@ -53,13 +53,19 @@ YoungSizes AdaptiveSizing::after_young(double start_ms, double end_ms, const Sur
   promoted_.sample(survivors.promoted_bytes);
   if (young_cost_.count() < kWarmUpCollections) return sizes_;
 
-  sizes_.survivor = young_.nearest_to({sizes_.eden, survived_.padded()}).survivor;
+  sizes_.survivor = young_.nearest_to({sizes_.eden, next_survivor(end_ms)}).survivor;
   sizes_ = young_.nearest_to({next_eden(end_ms), sizes_.survivor});
   adjust_threshold(end_ms, survivors.overflowed || sizes_.survivor < survived_.padded());
   journal_.note("gc,age", LogLevel::debug,
                 fmt::format("Desired survivor size {} bytes, new threshold {} (max threshold {})", sizes_.survivor,
                             threshold_, max_threshold_));
   return sizes_;
+}
+
+/// Room that is taken from eden makes young collections more frequent, which pays only if full ones cost more.
+size_t AdaptiveSizing::next_survivor(double now_ms) const {
+  if (full_cost_.share(now_ms) > young_cost_.share(now_ms) * kCostTolerance) return survived_.padded();
+  return std::min(survived_.padded(), young_.usual_max_survivor());
 }
 
 /// Promoting sooner makes young collections cheaper and full ones more frequent, so it balances their costs.

@@ -57,6 +57,7 @@ class AdaptiveSizing {
 
  private:
   void adjust_threshold(double now_ms, bool survivors_overflow);
+  size_t next_survivor(double now_ms) const;
   size_t next_eden(double now_ms) const;
 
   Journal& journal_;

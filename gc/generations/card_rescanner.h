@@ -3,6 +3,7 @@
 #include "gc/generations/free_list_old_generation.h"
 #include "gc/generations/young_generation.h"
 #include "gc/tracing/concurrent_marker.h"
+#include "gc/tracing/edge_stack.h"
 
 namespace gc {
 
@@ -12,12 +13,13 @@ namespace gc {
 /// ISMM 2000).
 class CardRescanner {
  public:
-  CardRescanner(HeapContext& heap, FreeListOldGeneration& old, const YoungGeneration& young, ConcurrentMarker& marker);
+  CardRescanner(HeapContext& heap, FreeListOldGeneration& old, const YoungGeneration& young, ConcurrentMarker& marker,
+                Workers& workers);
 
   /// Before a young collection.
   void save_dirty_cards();
   /// When marking ends, or is given up.
-  void forget_saved_cards() { mod_union_.clear(old_.occupied()); }
+  void forget_saved_cards() { mod_union_.clean_all(old_.reserved()); }
 
   void start_preclean();
   /// Rescans modified cards while the mutators run, so that the remark need not. Returns true after the last.
@@ -30,9 +32,9 @@ class CardRescanner {
   size_t rescan(RootVisitor& visitor);
 
  private:
-  /// Calls `visit` with each card of `range` that is dirty or saved.
-  void for_each_modified(Range range, auto visit);
   void scan(std::span<const uint32_t> cards, RootVisitor& visitor);
+  void push_unmarked_on(std::span<const uint32_t> cards, EdgeStack<Ref>& stack);
+  void preclean_page(Address page, Budget& budget);
   void preclean_card(size_t card);
   bool is_young(Ref object) const { return address_of(object) >= young_.begin(); }
 
@@ -40,8 +42,9 @@ class CardRescanner {
   FreeListOldGeneration& old_;
   const YoungGeneration& young_;
   ConcurrentMarker& marker_;
-  uint8_t* cards_;
-  BlockTable<uint8_t> mod_union_;
+  Workers& workers_;
+  const Cards& cards_;
+  Cards mod_union_;
   Range not_precleaned_;
   size_t precleaned_cards_ = 0;
 };

@@ -27,7 +27,7 @@ class ContiguousOldGeneration final : public OldGeneration {
 
   void refill_to(Address top) override;
   void resize(size_t wanted_bytes) override;
-  void populate(size_t bytes) override;
+  void populate(size_t bytes, bool huge_pages) override;
 
  private:
   Sizing sizing_;

@@ -105,7 +105,7 @@ Ref FreeListOldGeneration::object_reaching(size_t card) const {
 }
 
 void FreeListOldGeneration::scan_cards(std::span<const uint32_t> cards, YoungEvacuator& evacuator) const {
-  evacuator.trace_fields([&](auto visit) { for_each_slot_on(cards, [&](Ref /*object*/, Ref& slot) { visit(slot); }); });
+  evacuator.trace_fields([&](auto visit) { for_each_slot_on(cards, [&](Ref /*object*/) { return visit; }); });
 }
 
 bool FreeListOldGeneration::finish_promotion() {
@@ -185,9 +185,9 @@ void FreeListOldGeneration::resize(size_t wanted_bytes) {
   has_grown_ = false;
 }
 
-void FreeListOldGeneration::populate(size_t bytes) {
+void FreeListOldGeneration::populate(size_t bytes, bool huge_pages) {
   std::scoped_lock lock(mutex_);
-  Range fresh = space_.populate(bytes, heap_.huge_pages);
+  Range fresh = space_.populate(bytes, huge_pages);
   if (fresh.empty()) return;
   cards_.populate(fresh);
   starts_.populate(fresh);

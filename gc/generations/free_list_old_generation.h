@@ -35,7 +35,7 @@ class FreeListOldGeneration final : public OldGeneration {
 
   void refill_to(Address top) override;
   void resize(size_t wanted_bytes) override;
-  void populate(size_t bytes) override;
+  void populate(size_t bytes, bool huge_pages) override;
 
   /// Whether it had to grow since the last resize().
   bool has_grown() const { return has_grown_; }
@@ -56,13 +56,13 @@ class FreeListOldGeneration final : public OldGeneration {
   /// For the verifier.
   void for_each_unindexed(auto visit) const;
 
-  /// Calls `visit(object, slot)` for each slot on a card that is in an object of the index.
-  void for_each_slot_on(size_t card, auto visit) const;
-  void for_each_slot_on(std::span<const uint32_t> cards, auto visit) const {
+  /// For each object of the index that has a part on a card, shows that part's slots to `visitor_for(object)`.
+  void for_each_slot_on(size_t card, auto visitor_for) const;
+  void for_each_slot_on(std::span<const uint32_t> cards, auto visitor_for) const {
     constexpr size_t kPrefetchDistance = 4;
     for (size_t i = 0; i < cards.size(); i++) {
       if (i + kPrefetchDistance < cards.size()) CardTable::prefetch(cards[i + kPrefetchDistance], starts());
-      for_each_slot_on(cards[i], visit);
+      for_each_slot_on(cards[i], visitor_for);
     }
   }
 
@@ -136,11 +136,11 @@ void FreeListOldGeneration::for_each_unindexed(auto visit) const {
   }
 }
 
-[[gnu::always_inline]] inline void FreeListOldGeneration::for_each_slot_on(size_t card, auto visit) const {
+[[gnu::always_inline]] inline void FreeListOldGeneration::for_each_slot_on(size_t card, auto visitor_for) const {
   Address begin = block_start(card);
   auto scan = [&](Ref object, size_t first) {
-    auto visit_slot = [&](Ref& slot) { visit(object, slot); };
-    for_each_slot_between(object, heap_.types.of(object), first, begin + kBlockBytes - address_of(object), visit_slot);
+    size_t last = begin + kBlockBytes - address_of(object);
+    for_each_slot_between(object, heap_.types.of(object), first, last, visitor_for(object));
   };
   if (Ref object = object_reaching(card); object != Ref::null) scan(object, begin - address_of(object));
   for (uint64_t starts = index_->by_block()[card]; starts != 0; starts &= starts - 1) {

@@ -49,7 +49,7 @@ class OldGeneration : public BufferSource {
   virtual void resize(size_t wanted_bytes) = 0;
 
   /// Takes the page faults now that promoting `bytes` would cause.
-  virtual void populate(size_t /*bytes*/) {}
+  virtual void populate(size_t bytes, bool huge_pages) = 0;
 
   /// All that it can grow to.
   Range reserved() const { return reserved_; }

@@ -99,7 +99,7 @@ void YoungGeneration::reset_for_full_heap(size_t leftover_bytes) {
 }
 
 size_t YoungGeneration::max_survivor_bytes() const {
-  size_t by_ratio = std::min(divide(max_capacity()).survivor, (max_capacity() - sizes_.eden) / 2);
+  size_t by_ratio = std::min(usual_max_survivor(), (max_capacity() - sizes_.eden) / 2);
   return std::max(sizes_.survivor, by_ratio);
 }
 

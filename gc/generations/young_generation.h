@@ -47,6 +47,8 @@ class YoungGeneration {
   YoungSizes sizes_beside(size_t old_capacity) const;
   /// The nearest sizes that its limits allow. A survivor space has at most a third, and eden the rest.
   YoungSizes nearest_to(YoungSizes wanted) const;
+  /// A survivor space's usual share of the greatest capacity.
+  size_t usual_max_survivor() const { return divide(max_capacity()).survivor; }
 
   /// While eden is empty. From-space does not move, so eden may be smaller than this until the next time.
   void resize(YoungSizes sizes);

@@ -84,6 +84,10 @@ class Collector {
   /// The units of work that are due for each byte allocated, when the mutators take the steps.
   virtual double work_per_byte() const { return 1; }
 
+  /// Whether the mutators are on course to run out of memory before the cycle ends. Then each waits for a step whenever
+  /// it needs more: many short stalls in place of one long one.
+  virtual bool is_behind() const { return false; }
+
   /// Is asked whenever a mutator needs memory, and once more when the world has stopped.
   virtual WantedPause wanted_pause() const { return {}; }
   /// Does the work of the pause that it wants.

@@ -56,6 +56,11 @@ void Heap::collect(Mutator& mutator, std::string_view cause, bool clear_soft_ref
   state_->stepper.notify(mutator);
 }
 
+void Heap::collect_soon(Mutator& mutator, std::string_view cause) {
+  if (!state_->collector->request_cycle(cause)) return collect(mutator, cause);
+  state_->stepper.keep_pace(mutator, 0);
+}
+
 void Heap::run_stopped(Mutator& mutator, const std::function<void()>& operation, std::string_view name) {
   state_->pauses.stop_the_world(mutator, operation, name);
 }
@@ -67,7 +72,11 @@ std::string Heap::verify(Mutator& mutator) {
 }
 
 void Heap::stop_threads(const std::function<void()>& interrupt) { state_->safepoint.stop(interrupt); }
-void Heap::resume_threads() { state_->safepoint.resume(); }
+
+void Heap::resume_threads() {
+  state_->pauses.note_release();
+  state_->safepoint.resume();
+}
 
 int64_t Heap::soft_clock() const { return state_->context.references.clock(); }
 

@@ -38,6 +38,8 @@ class Heap {
 
   /// Collects the whole heap for a running mutator. `cause` is logged, as in "System.gc()".
   void collect(Mutator& mutator, std::string_view cause, bool clear_soft_references = false);
+  /// The same by starting a concurrent cycle, if the collector has them. It does not wait for the cycle's end.
+  void collect_soon(Mutator& mutator, std::string_view cause);
 
   /// Runs `operation` for a running mutator with all others stopped. It is not counted as a pause of the collector.
   /// `name` is for the safepoint log.

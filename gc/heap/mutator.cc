@@ -72,7 +72,7 @@ void Mutator::log_each(std::span<Ref> slots) {
 
 void Mutator::hand_in_log() { heap_.state_->context.barrier_log.add({log_.data(), std::exchange(logged_, 0)}); }
 
-void Mutator::report_safe() { heap_.state_->safepoint.report_safe(); }
+void Mutator::report_safe() { heap_.state_->safepoint.report_safe(*this); }
 
 void Mutator::park() { heap_.state_->safepoint.park(*this); }
 

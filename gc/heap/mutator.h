@@ -67,7 +67,7 @@ class Mutator {
     if (logging_ == Logging::new_values) log_each(slots);
     if (logging_ == Logging::holders) log(object);
     if (barrier_ == BarrierKind::card) {
-      for (Ref& slot : slots) cards_.record(slot, load(slot));
+      cards_.record_all(slots);
     } else if (barrier_ == BarrierKind::region) {
       for (Ref& slot : slots) regions_.record(slot, load(slot));
     } else if (barrier_ == BarrierKind::generic) {
@@ -120,6 +120,7 @@ class Mutator {
 
  private:
   friend class Safepoint;
+  friend class Stepper;
 
   static Ref make_object(Address memory, TypeId type) {
     *reinterpret_cast<Header*>(memory) = Header::of_new(type);
@@ -152,7 +153,7 @@ class Mutator {
   size_t prepared_at_ = 0;   ///< allocated_bytes() at the last Collector::prepare().
   size_t paced_at_ = 0;      ///< allocated_bytes() at the last Stepper::keep_pace().
   size_t index_ = 0;         ///< In the Safepoint's list.
-  bool parked_ = false;
+  unsigned pauses_parked_ = 0;  ///< Counts from 1 while it is parked.
   Heap& heap_;
   size_t logged_ = 0;
   std::array<Ref, 256> log_{};

@@ -30,13 +30,27 @@ void Pacer::start_cycle(Occupancy now) {
                                cause_to_start(now), now.used >> 10, used_trigger_ >> 10, now.pages >> 10,
                                pages_trigger_ >> 10));
   is_requested_ = false;
-  allocated_at_start_ = now.allocated;
+  at_start_ = now;
+  note_progress(0);
+}
+
+/// The mutators may take half of the room at once, and the rest in step with marking, as if all in use were alive.
+void Pacer::note_progress(size_t marked_bytes) {
+  constexpr double kAtOnce = 0.5;
+  constexpr double kInStep = 0.45;
+  double progress = static_cast<double>(marked_bytes) / static_cast<double>(at_start_->used + 1);
+  auto allowed = [&](size_t taken) {
+    auto room = static_cast<double>(max_ - std::min(taken, max_));
+    return taken + static_cast<size_t>(room * (kAtOnce + kInStep * progress));
+  };
+  used_allowed_ = allowed(at_start_->used);
+  pages_allowed_ = allowed(at_start_->pages);
 }
 
 void Pacer::finish_cycle(Occupancy now, size_t capacity) {
   // A slow cycle is believed at once, and forgotten slowly.
-  if (allocated_at_start_) expected_bytes_ = std::max(now.allocated - *allocated_at_start_, expected_bytes_ / 8 * 7);
-  allocated_at_start_.reset();
+  if (at_start_) expected_bytes_ = std::max(now.allocated - at_start_->allocated, expected_bytes_ / 8 * 7);
+  at_start_.reset();
   set_triggers(now, capacity);
   journal_.explain(fmt::format("Next cycle at {}K in use; {}K may be allocated while it runs", used_trigger_ >> 10,
                                expected_bytes_ >> 10));

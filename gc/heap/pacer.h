@@ -23,13 +23,17 @@ class Pacer {
 
   Pacer(HeapContext& heap, size_t capacity);
 
-  /// Why a cycle should start now, or "". Any thread may call this and the next two.
+  /// Why a cycle should start now, or "". Any thread may call this and the next three.
   std::string_view cause_to_start(Occupancy now) const;
   void request() { is_requested_ = true; }
   /// For Collector::work_per_byte.
   double work_per_byte(Occupancy now) const;
+  /// For Collector::is_behind, while marking.
+  bool is_behind(Occupancy now) const { return now.used > used_allowed_ || now.pages > pages_allowed_; }
 
   void start_cycle(Occupancy now);
+  /// After each step of marking.
+  void note_progress(size_t marked_bytes);
   /// Once a cycle or a full collection has freed all that it will.
   void finish_cycle(Occupancy now, size_t capacity);
 
@@ -39,10 +43,12 @@ class Pacer {
   Journal& journal_;
   size_t max_;
   size_t reserve_percent_;
-  std::optional<size_t> allocated_at_start_;
-  size_t expected_bytes_ = 0;  ///< That the mutators will allocate during a cycle.
+  std::optional<Occupancy> at_start_;  ///< Of the cycle under way.
+  size_t expected_bytes_ = 0;          ///< That the mutators will allocate during a cycle.
   std::atomic<size_t> used_trigger_{0};
   std::atomic<size_t> pages_trigger_{0};
+  std::atomic<size_t> used_allowed_{0};
+  std::atomic<size_t> pages_allowed_{0};
   std::atomic<bool> is_requested_{false};
 };
 

@@ -28,6 +28,7 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work,
   if (stopped_) return work();
 
   accounted_cpu_ = CpuTime::now();
+  released_ms_.reset();
   accounted_until_ms_ = heap_.journal.now_ms();
   heap_.host.stop_mutators();
   to_safepoint_ms_ = heap_.journal.now_ms() - accounted_until_ms_;
@@ -118,7 +119,7 @@ void Pauses::show_still_heap(Moment moment) {
 void Pauses::close_latest() {
   if (unpublished_.empty()) return;
   Pause& pause = unpublished_.back();
-  pause.start_ms = std::exchange(accounted_until_ms_, heap_.journal.now_ms());
+  pause.start_ms = std::exchange(accounted_until_ms_, released_ms_.value_or(heap_.journal.now_ms()));
   pause.duration_ms = accounted_until_ms_ - pause.start_ms;
   CpuTime cpu = CpuTime::now();
   pause.cpu = cpu - std::exchange(accounted_cpu_, cpu);

@@ -16,6 +16,9 @@ class Pauses {
   /// Runs `work` with the other mutators stopped. If it makes any pause(), those share out the whole time.
   void stop_the_world(Mutator& mutator, const std::function<void()>& work, std::string_view operation = {});
 
+  /// The stop ends now, as the mutators are let go. One that wakes may take the core of the thread that woke it.
+  void note_release() { released_ms_ = heap_.journal.now_ms(); }
+
   /// Runs one collection, within stop_the_world().
   void pause(Mutator& mutator, std::string_view kind, std::string_view cause, Scope scope,
              const std::function<void()>& collect);
@@ -68,6 +71,7 @@ class Pauses {
   double accounted_until_ms_ = 0;
   CpuTime accounted_cpu_;
   double to_safepoint_ms_ = 0;
+  std::optional<double> released_ms_;
   std::vector<Pause> unpublished_;
   std::atomic<size_t> cycle_number_{0};  ///< For a stall.
   size_t peak_committed_ = 0;

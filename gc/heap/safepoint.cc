@@ -55,7 +55,7 @@ bool Safepoint::lead_or_wait(Mutator& mutator, const std::function<void()>& work
 void Safepoint::await_turn(Mutator& mutator, std::unique_lock<std::mutex>& lock, uint64_t turn) {
   if (current_turn_ >= turn) return;
   mutator.safe_ = true;
-  mutator_stopped_.notify_one();
+  note_stopped(mutator);
   turn_ended_.wait(lock, [&] { return current_turn_ >= turn && !stopping_; });
   mutator.safe_ = false;
 }
@@ -70,35 +70,52 @@ void Safepoint::stop(const std::function<void()>& interrupt) {
     interrupt();
     lock.lock();
   }
-  auto is_stopped = [&](Mutator* mutator) { return mutator == leader_ || mutator->safe_; };
-  mutator_stopped_.wait(lock, [&] { return std::ranges::all_of(mutators_, is_stopped); });
+  auto is_running = [&](Mutator* mutator) { return mutator != leader_ && !mutator->safe_; };
+  for (;;) {
+    auto running = std::ranges::find_if(mutators_, is_running);
+    if (running == mutators_.end()) return;
+    awaited_ = *running;
+    lock.unlock();
+    awaited_stopped_.wait_until([this] { return awaited_ == nullptr; });
+    lock.lock();
+  }
 }
 
 void Safepoint::resume() {
+  // A thread that has found no core since the last pause need not be waited for in the next. But after so many it
+  // counts as running, so that one pause after another cannot keep it parked for ever.
+  constexpr unsigned kMostPausesParked = 4;
   {
     std::scoped_lock lock(mutex_);
     stopping_ = false;
     for (Mutator* mutator : mutators_) {
       mutator->stop_requested_ = false;
-      // It counts as running from now, so that one pause after another cannot keep it parked for ever.
-      if (std::exchange(mutator->parked_, false)) mutator->safe_ = false;
+      if (mutator->pauses_parked_ != 0 && mutator->pauses_parked_++ == kMostPausesParked) mutator->safe_ = false;
     }
   }
   resumed_.notify_all();
 }
 
-void Safepoint::report_safe() {
+void Safepoint::note_stopped(Mutator& mutator) {
+  if (awaited_ != &mutator) return;
+  awaited_ = nullptr;
+  awaited_stopped_.notify();
+}
+
+void Safepoint::report_safe(Mutator& mutator) {
   std::scoped_lock lock(mutex_);
-  mutator_stopped_.notify_one();
+  note_stopped(mutator);
 }
 
 void Safepoint::park(Mutator& mutator) {
   std::unique_lock lock(mutex_);
   if (!stopping_ || &mutator == leader_) return;
-  mutator.parked_ = true;
+  mutator.pauses_parked_ = 1;
   mutator.safe_ = true;
-  mutator_stopped_.notify_one();
-  resumed_.wait(lock, [&] { return !mutator.parked_; });
+  note_stopped(mutator);
+  resumed_.wait(lock, [&] { return !stopping_ || !mutator.safe_; });
+  mutator.pauses_parked_ = 0;
+  mutator.safe_ = false;
 }
 
 void Safepoint::retire_buffers() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gc/heap/mutator.h"
+#include "gc/threads/signal.h"
 
 namespace gc {
 
@@ -43,7 +44,7 @@ class Safepoint {
   void resume();
 
   /// A mutator that was asked to stop has entered a safe region.
-  void report_safe();
+  void report_safe(Mutator& mutator);
   /// Holds a mutator that was asked to stop until resume().
   void park(Mutator& mutator);
 
@@ -59,9 +60,13 @@ class Safepoint {
  private:
   /// Waits in a safe region until `turn` comes.
   void await_turn(Mutator& mutator, std::unique_lock<std::mutex>& lock, uint64_t turn);
+  /// With the lock held, for a mutator that has become safe.
+  void note_stopped(Mutator& mutator);
 
   std::mutex mutex_;
-  std::condition_variable mutator_stopped_;
+  /// The leader waits for one running mutator at a time, so that the others stop without waking it.
+  std::atomic<Mutator*> awaited_{nullptr};
+  Signal awaited_stopped_;
   std::condition_variable resumed_;
   std::condition_variable turn_ended_;
   std::vector<Mutator*> mutators_;

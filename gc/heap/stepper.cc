@@ -8,10 +8,10 @@
 namespace gc {
 namespace {
 
-/// Long enough that a step's own cost is lost in it. A pause does not wait for that long: see Budget.
-constexpr size_t kThreadStepUnits = 64 << 10;
-/// The most that a mutator does at once: a few tenths of a millisecond.
-constexpr size_t kMutatorStepUnits = 32 << 10;
+/// A few tenths of a millisecond at most, and long enough that a step's own cost is lost in it. A pause does not wait
+/// for its end: see Budget.
+constexpr size_t kStepUnits = 16 << 10;
+constexpr std::chrono::microseconds kLongestWait{250};
 constexpr size_t kBytesBetweenMutatorSteps = 16 << 10;
 
 }  // namespace
@@ -29,13 +29,19 @@ void Stepper::keep_pace(Mutator& mutator, size_t bytes) {
   if (!collector_.has_work()) return;
   notify(mutator);
   if ((unpaid_bytes_ += bytes) < kBytesBetweenMutatorSteps) return;
+  // The latest entries are what lets a marker overtake a program that unlinks a list as it goes.
+  mutator.hand_in_log();
+  if (driver_ == Driver::thread && collector_.is_behind()) {
+    unpaid_bytes_ = 0;
+    return pauses_.stall([&] { help(mutator); });
+  }
   std::unique_lock alone(stepping_, std::try_to_lock);
   // A thread that is at work needs no help. One that is still waking, or is waiting for a core, does.
   if (!alone && driver_ == Driver::mutators) return;
   size_t unpaid = unpaid_bytes_.exchange(0);
   if (!alone) return;
   double work_per_byte = collector_.work_per_byte();
-  size_t paid = std::min(unpaid, static_cast<size_t>(kMutatorStepUnits / work_per_byte));
+  size_t paid = std::min(unpaid, static_cast<size_t>(kStepUnits / work_per_byte));
   step_alone(mutator, static_cast<size_t>(static_cast<double>(paid) * work_per_byte) + 1);
   if (collector_.has_work()) unpaid_bytes_ += unpaid - paid;
 }
@@ -62,7 +68,7 @@ void Stepper::run_thread(Heap& heap) {
   while (!is_ending_) {
     self.leave_safe_region();
     do {
-      while (!is_ending_ && step(self, kThreadStepUnits)) self.poll();
+      while (!is_ending_ && step(self, kStepUnits)) self.poll();
       is_wanted_ = false;
     } while (!is_ending_ && collector_.has_work());
     self.enter_safe_region();
@@ -89,11 +95,20 @@ bool Stepper::step(Mutator& mutator, size_t units) {
   return step_alone(mutator, units);
 }
 
+bool Stepper::help(Mutator& mutator) {
+  if (std::unique_lock alone(stepping_, std::try_to_lock); alone) return step_alone(mutator, kStepUnits);
+  SafeRegion waiting(mutator);
+  std::unique_lock lock(thread_mutex_);
+  stepped_.wait_for(lock, kLongestWait);
+  return true;
+}
+
 bool Stepper::step_alone(Mutator& mutator, size_t units) {
   if (!collector_.has_work()) return false;
   Budget budget(units, &mutator);
   heap_.journal.concurrently([&] { collector_.step(budget); });
   pauses_.publish_step();
+  stepped_.notify_all();
   return true;
 }
 
@@ -115,8 +130,8 @@ Address Stepper::stall(Mutator& mutator, const std::function<Address()>& allocat
   pauses_.stall([&] {
     size_t cycles = heap_.journal.cycles_ended();
     for (bool goes_on = true; memory == nullptr && goes_on;) {
-      goes_on = (pause(mutator) || step(mutator, kMutatorStepUnits) || collector_.wanted_pause()) &&
-                cycles == heap_.journal.cycles_ended();
+      goes_on =
+          (pause(mutator) || help(mutator) || collector_.wanted_pause()) && cycles == heap_.journal.cycles_ended();
       mutator.poll();
       memory = allocate();
     }

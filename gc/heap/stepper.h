@@ -38,6 +38,8 @@ class Stepper {
 
   void run_thread(Heap& heap);
   bool step_alone(Mutator& mutator, size_t units);
+  /// Takes a step, or waits a short while for the one that another thread is taking. False if there was no work.
+  bool help(Mutator& mutator);
 
   HeapContext& heap_;
   Collector& collector_;
@@ -49,6 +51,7 @@ class Stepper {
 
   std::mutex thread_mutex_;
   std::condition_variable woken_;
+  std::condition_variable stepped_;
   std::atomic<bool> is_wanted_{false};
   std::atomic<bool> is_ending_{false};
   std::thread thread_;

@@ -5,7 +5,8 @@
 
 #include "gc/object/type_table.h"
 
-// The ways to find an object's references. Each calls `visit(Ref& slot)`, for null slots too.
+// The ways to find an object's references. Each calls `visit(Ref& slot)`, for null slots too. A visitor
+// that also has `visit.elements(std::span<Ref>)` gets an array's slots that way.
 
 namespace gc {
 
@@ -38,9 +39,14 @@ void for_each_far_slot(Ref object, const Type& type, size_t first, size_t last, 
   if (type.extras == 0) [[likely]]
     return;
   if ((type.extras & Type::kElements) != 0) {
-    size_t end = std::min(last, kArrayDataOffset + length_of(object) * sizeof(Ref));
-    for (size_t offset = std::max(first, kArrayDataOffset); offset < end; offset += sizeof(Ref)) {
-      visit(field<Ref>(object, offset));
+    auto elements_before = [length = size_t{length_of(object)}](size_t offset) {
+      return std::min((std::max(offset, kArrayDataOffset) - kArrayDataOffset) / sizeof(Ref), length);
+    };
+    std::span<Ref> elements = element_slots(object).first(elements_before(last)).subspan(elements_before(first));
+    if constexpr (requires { visit.elements(elements); }) {
+      visit.elements(elements);
+    } else {
+      for (Ref& slot : elements) visit(slot);
     }
   }
   if ((type.extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, first, last, visit);

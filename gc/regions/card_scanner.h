@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "gc/object/slots.h"
 #include "gc/regions/regions.h"
 #include "gc/spaces/mark_bits.h"
@@ -18,9 +20,9 @@ class CardScanner {
         latest_(region.humongous),
         searched_(block_of(region.kind == RegionKind::humongous ? region.space.range().end : region.begin())) {}
 
-  void prefetch(size_t card) const {
+  void prefetch(size_t card) {
     // The inside of a long array may have no slots, and otherwise is read in a way that the processor foresees.
-    if (starts_[card] == 0) return;
+    if (std::exchange(prefetched_, card) == card - 1 && starts_[card] == 0) return;
     for (size_t offset = 0; offset < kBlockBytes; offset += kCacheLineBytes) {
       __builtin_prefetch(block_start(card) + offset);
     }
@@ -58,6 +60,7 @@ class CardScanner {
   const Type* types_;
   Ref latest_;       ///< The last object that starts before `searched_`.
   size_t searched_;  ///< A card.
+  size_t prefetched_ = 0;
 };
 
 }  // namespace gc

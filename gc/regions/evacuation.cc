@@ -129,9 +129,9 @@ class Evacuation {
         old_(space, RegionKind::old, SIZE_MAX, space.promotion_region) {}
 
   Evacuated run() {
-    for (Region* region : set_.young) fate_of(*region) = Fate::age_or_promote;
-    for (Region* region : set_.old) fate_of(*region) = Fate::move_to_old;
-    for (Region* region : set_.humongous) fate_of(*region) = Fate::stay_if_reached;
+    condemn(set_.young, Fate::age_or_promote);
+    condemn(set_.old, Fate::move_to_old);
+    condemn(set_.humongous, Fate::stay_if_reached);
     copy_live_objects();
     heap_.journal.phase("Free Collection Set", [&] {
       space_.promotion_region = old_.finish();
@@ -146,6 +146,14 @@ class Evacuation {
  private:
   Fate& fate_of(const Region& region) { return fates_[space_.regions.number_of(region)]; }
 
+  void condemn(std::span<Region* const> regions, Fate fate) {
+    for (const Region* region : regions) {
+      fate_of(*region) = fate;
+      Range range = region->space.range();
+      bounds_ = bounds_.empty() ? range : Range{std::min(bounds_.begin, range.begin), std::max(bounds_.end, range.end)};
+    }
+  }
+
   void copy_live_objects() {
     constexpr size_t kMaxBufferBytes = 64 << 10;
     size_t region_bytes = space_.regions.region_bytes();
@@ -154,7 +162,7 @@ class Evacuation {
     InCollectionSet in_set{fates_, space_.regions.shift()};
     Team<RegionEvacuator> team(workers_, [&](size_t worker) {
       return RegionEvacuator(
-          heap_, heap_.range(), in_set,
+          heap_, bounds_, in_set,
           {&copiers[worker], in_set, set_.tenuring_threshold, MarkBits(space_.starts), space_.remembered.marker()});
     });
 
@@ -218,6 +226,7 @@ class Evacuation {
   Workers& workers_;
   Fate* fates_;
   const CollectionSet& set_;
+  Range bounds_;  ///< Around the whole set.
   CopySpace survivors_;
   CopySpace old_;
   std::vector<Ref> left_in_place_;

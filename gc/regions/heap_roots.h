@@ -69,8 +69,7 @@ class HeapRoots {
       __builtin_prefetch(chunk + slots[std::min(i + kPrefetchDistance, slots.size() - 1)]);
       // A slot that has been overwritten since may be in another set too.
       Ref& slot = chunk[slots[i]];
-      if (scanned[slots[i] * sizeof(Ref) / kBlockBytes] == CardMarker::kClean && entry.target.contains(slot))
-        visit(slot);
+      if (scanned[slots[i] * sizeof(Ref) / kBlockBytes] == kCleanCard && entry.target.contains(slot)) visit(slot);
     }
   }
 

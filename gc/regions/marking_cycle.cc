@@ -32,7 +32,9 @@ void MarkingCycle::step(Budget& budget) {
   if (stage_ == Stage::rebuilding) rebuild(budget);
 }
 
-void MarkingCycle::remark() {
+bool MarkingCycle::remark() {
+  is_marked_ = false;
+  if (!marker_.try_to_drain()) return false;
   heap_.journal.end_concurrent_phase();
   heap_.journal.phase("Finalize Marking", [&] { marker_.finish(); });
   heap_.journal.set_surviving_bytes(marker_.marked_bytes());
@@ -60,6 +62,7 @@ void MarkingCycle::remark() {
       fmt::format("Freed {} regions with nothing alive", regions.count(RegionKind::free) - free_before));
   stage_ = Stage::scrubbing;
   heap_.journal.begin_concurrent_phase("Concurrent Rebuild Remembered Sets");
+  return true;
 }
 
 void MarkingCycle::plan_rebuild() {

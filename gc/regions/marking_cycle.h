@@ -27,7 +27,8 @@ class MarkingCycle {
   /// No object may be young, since the snapshot is of the old regions.
   void start();
   void step(Budget& budget);
-  void remark();
+  /// Returns false if so much was left to mark that marking goes on.
+  bool remark();
   /// Once the candidates are tracked.
   void plan_rebuild();
   void clean_up();

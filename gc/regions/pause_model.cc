@@ -27,6 +27,11 @@ double PauseWork::cost() const {
   return (kObjectNs * objects + kByteNs * bytes + kCardNs * cards + kSlotNs * slots) / 1e6;
 }
 
+bool PauseWork::is_mostly_cards() const {
+  constexpr double kLeastTellingCost = 0.5;
+  return PauseWork{.cards = cards}.cost() > std::max(cost() / 2, kLeastTellingCost);
+}
+
 double PauseModel::pace(bool is_mixed) const {
   // Old objects are out of the cache, and what points at them is scattered.
   constexpr double kFirstMixedPenalty = 1.5;

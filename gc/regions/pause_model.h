@@ -35,6 +35,8 @@ struct PauseWork {
 
   /// All of it in one figure: the milliseconds that it would take on a nominal machine.
   double cost() const;
+  /// Whether scanning cards is most of it, and no trifle.
+  bool is_mostly_cards() const;
 };
 
 /// Predicts how long a pause will take (Detlefs et al., ISMM 2004), as

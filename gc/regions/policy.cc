@@ -85,7 +85,8 @@ CollectionSet RegionPolicy::choose_collection_set() {
     if (region.kind == RegionKind::eden) eden_bytes_ += region.used_bytes();
   }
   set.max_survivor_regions = max_survivor_regions();
-  set.tenuring_threshold = tenuring_.age();
+  set.tenuring_threshold = cards_dominate_ ? 0 : tenuring_.age();
+  if (cards_dominate_) heap_.journal.explain("All survivors are promoted: the cards that they keep dirty cost more");
   if (candidates_.are_ready()) add_old_regions(set);
   add_humongous_regions(set);
   return set;
@@ -160,6 +161,7 @@ void RegionPolicy::learn(const CollectionSet& set, const Evacuated& evacuated) {
   }
   last_pause_end_ms_ = now_ms;
   survivors_ = {.objects = evacuated.survivor_objects, .bytes = evacuated.survivor_bytes};
+  cards_dominate_ = !is_mixed && evacuated.work.is_mostly_cards();
   tenuring_.update(evacuated.ages, set.max_survivor_regions * region_bytes);
   old_bytes_after_cycle_ = std::min(old_bytes_after_cycle_, old_bytes());
   grow_if_pressed();

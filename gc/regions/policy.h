@@ -58,7 +58,8 @@ class RegionPolicy {
   double aim_ms_;  ///< Under the goal, by a margin.
 
   size_t eden_target_ = 0;
-  bool is_time_bound_ = false;  ///< Whether the pause goal allows less eden than there is room for.
+  bool is_time_bound_ = false;   ///< Whether the pause goal allows less eden than there is room for.
+  bool cards_dominate_ = false;  ///< In the last pause.
   size_t marking_threshold_ = 0;
   size_t old_bytes_after_cycle_ = 0;
   PauseWork survivors_;           ///< Of copying the survivor regions again.

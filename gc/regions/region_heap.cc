@@ -116,6 +116,15 @@ std::vector<Pool> RegionHeap::pools(size_t eden_target) const {
           {"G1 Old Gen", old, PoolRole::old}};
 }
 
+size_t RegionHeap::hole_bytes() const {
+  size_t bytes = 0;
+  for (const Region& region : regions.committed()) {
+    if (!region.is_old_or_humongous()) continue;
+    bytes += region.garbage_bytes + (&region == promotion_region ? 0 : region.space.unused().size());
+  }
+  return bytes;
+}
+
 void RegionHeap::end_allocation() {
   eden_ = nullptr;
   taken_by_mutators_ = 0;

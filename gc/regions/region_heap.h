@@ -30,6 +30,10 @@ class RegionHeap {
 
   // The rest is for pauses.
 
+  /// What old and humongous regions hold that no allocation can use: their unused ends, and the garbage that the last
+  /// marking found.
+  size_t hole_bytes() const;
+
   void end_allocation();
   /// Makes an old region the one that eden allocates in, objects and all.
   void reopen_as_eden(Region& region);

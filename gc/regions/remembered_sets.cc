@@ -28,16 +28,14 @@ void RememberedSets::forget(Region& region) {
 }
 
 void RememberedSets::note_unseen_slots(Range range) {
-  if (tracks_any()) std::ranges::fill(unrefined_cards_.entries(range), CardMarker::kDirty);
+  if (tracks_any()) unrefined_cards_.dirty(range);
 }
 
-void RememberedSets::note_young_slots(Range range) {
-  std::ranges::fill(young_cards_.entries(range), CardMarker::kDirty);
-}
+void RememberedSets::note_young_slots(Range range) { young_cards_.dirty(range); }
 
 void RememberedSets::clean_cards(Range range) {
-  young_cards_.clear(range);
-  unrefined_cards_.clear(range);
+  young_cards_.clean(range);
+  unrefined_cards_.clean(range);
 }
 
 void RememberedSets::populate_cards(Range range) {
@@ -83,6 +81,7 @@ size_t RememberedSets::enter_slots(Address chunk, Budget& budget, auto wants_car
 
 size_t RememberedSets::refine(Address chunk, Budget& budget) {
   budget.spend(1);
+  if (!unrefined_cards_.group_is_dirty(block_of(chunk))) return 0;
   std::span<uint8_t> cards = unrefined_cards_.entries({chunk, chunk + chunk_bytes_});
   std::span<uint64_t> eights(reinterpret_cast<uint64_t*>(cards.data()), cards.size() / sizeof(uint64_t));
   auto is_clean = [](uint64_t& eight) { return std::atomic_ref(eight).load(std::memory_order_relaxed) == 0; };
@@ -90,8 +89,7 @@ size_t RememberedSets::refine(Address chunk, Budget& budget) {
   return enter_slots(chunk, budget, [this](size_t number) {
     std::atomic_ref card(unrefined_cards_.by_block()[number]);
     // Cleaned first: a store that the scan comes too early for dirties the card again.
-    return card.load(std::memory_order_relaxed) == CardMarker::kDirty &&
-           card.exchange(CardMarker::kClean) == CardMarker::kDirty;
+    return card.load(std::memory_order_relaxed) == kDirtyCard && card.exchange(kCleanCard) == kDirtyCard;
   });
 }
 
@@ -99,12 +97,24 @@ void RememberedSets::rebuild(Address chunk, Budget& budget) {
   enter_slots(chunk, budget, [](size_t /*card*/) { return true; });
 }
 
+std::vector<Range> RememberedSets::take_dirty_groups(bool with_unrefined) {
+  Range heap{regions_.committed().front().begin(), regions_.committed().back().space.range().end};
+  std::vector<Range> groups = young_cards_.dirty_groups(heap);
+  for (Range group : groups) young_cards_.clean_summary(group);
+  if (!with_unrefined) return groups;
+  for (Range group : unrefined_cards_.dirty_groups(heap)) {
+    bool is_refined = std::ranges::count(unrefined_cards_.entries(group), kDirtyCard) == 0;
+    is_refined ? unrefined_cards_.clean_summary(group) : groups.push_back(group);
+  }
+  return groups;
+}
+
 bool RememberedSets::take_cards(Range used, bool with_unrefined, ChunkCards& cards) {
   static constexpr ChunkCards kAllClean{};
   std::span<const uint8_t> young = young_cards_.entries(used);
   cards = kAllClean;
   std::ranges::copy(young, cards.begin());
-  if (cards != kAllClean) young_cards_.clear(used);
+  if (cards != kAllClean) young_cards_.clean(used);
   if (with_unrefined) std::ranges::transform(unrefined_cards_.entries(used), cards, cards.begin(), std::bit_or<>());
   return cards != kAllClean;
 }
@@ -114,10 +124,10 @@ const char* RememberedSets::check_slot(const Ref& slot) const {
   const Region& source = regions_.of(&slot);
   const Region& target = regions_.of(address_of(slot));
   if (!source.is_old_or_humongous() || &source == &target) return nullptr;
-  if (target.is_young() && young_cards_.by_block()[block_of(&slot)] == CardMarker::kClean) {
+  if (target.is_young() && !young_cards_.is_dirty(block_of(&slot))) {
     return "is young, but the card of the old slot that holds it is clean";
   }
-  if (target.tracking != Tracking::complete || unrefined_cards_.by_block()[block_of(&slot)] == CardMarker::kDirty) {
+  if (target.tracking != Tracking::complete || unrefined_cards_.is_dirty(block_of(&slot))) {
     return nullptr;
   }
   auto* chunk = reinterpret_cast<Ref*>(align_down(reinterpret_cast<uintptr_t>(&slot), chunk_bytes_));
@@ -132,8 +142,8 @@ void RememberedSets::survey(Survey& survey, const Region& region) const {
   }
   if (!region.is_old_or_humongous()) return;
   for (Address card = region.begin(); card < region.space.top(); card += kBlockBytes) {
-    auto is_dirty = [&](const auto& table) { return table.by_block()[block_of(card)] != CardMarker::kClean; };
-    if (is_dirty(young_cards_) || is_dirty(unrefined_cards_)) survey.dirty_card({card, card + kBlockBytes});
+    bool is_dirty = young_cards_.is_dirty(block_of(card)) || unrefined_cards_.is_dirty(block_of(card));
+    if (is_dirty) survey.dirty_card({card, card + kBlockBytes});
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/barriers/cards.h"
 #include "gc/barriers/region_marker.h"
 #include "gc/heap/budget.h"
 #include "gc/regions/card_scanner.h"
@@ -40,6 +41,8 @@ class RememberedSets {
   /// Enters all slots of a chunk.
   void rebuild(Address chunk, Budget& budget);
 
+  /// Once in a pause: the ranges in which take_cards() may find any. It must be called for their old chunks.
+  std::vector<Range> take_dirty_groups(bool with_unrefined);
   /// The cards of one chunk that a pause has to scan, a byte for each.
   using ChunkCards = std::array<uint8_t, RememberedSet::kMaxChunkBytes / kBlockBytes>;
   /// Copies the young cards of `used`, a chunk or the start of one, and cleans them. Adds those that await refinement
@@ -62,8 +65,8 @@ class RememberedSets {
   Regions& regions_;
   const MarkTable& starts_;
   size_t chunk_bytes_;
-  BlockTable<uint8_t> young_cards_;
-  BlockTable<uint8_t> unrefined_cards_;
+  Cards young_cards_;
+  Cards unrefined_cards_;
   RegionTable<uint8_t*> cards_for_;
   std::atomic<size_t> tracked_{0};
   size_t bytes_ = 0;

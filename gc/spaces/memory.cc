@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "gc/barriers/card_marker.h"
 #include "gc/config/input.h"
 #include "gc/config/option.h"
 
@@ -30,6 +31,7 @@ constexpr size_t kLargestHeap = size_t{512} << 20;
 constexpr uintptr_t kHeapCeiling = (uintptr_t{32} << 30) - kHugePageBytes;
 constexpr size_t kLargestHeap = kMaxHeapBytes;
 #endif
+static_assert(kHeapCeiling / kCardsPerGroup <= kHeapFloor, "dirty_card() keeps its summary below the heap's cards");
 
 Address map(uintptr_t place, size_t bytes, int flags) {
   void* result = mmap(reinterpret_cast<void*>(place), bytes, PROT_READ | PROT_WRITE,

@@ -31,6 +31,19 @@ class RefRange {
 
   bool contains(Ref object) const { return static_cast<uint32_t>(object) - begin_ < words_; }
 
+  /// A bit for each of 64 references that it contains, by vector instructions.
+  uint64_t contains_each(std::span<const Ref, 64> objects) const {
+    using Four [[gnu::vector_size(16), gnu::aligned(4)]] = uint32_t;
+    using Signs [[gnu::vector_size(16)]] = float;
+    uint64_t bits = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < objects.size(); i += 4) {
+      Four four = *reinterpret_cast<const Four*>(&objects[i]);
+      bits |= static_cast<uint64_t>(__builtin_ia32_movmskps(reinterpret_cast<Signs>(four - begin_ < words_))) << i;
+    }
+    return bits;
+  }
+
  private:
   uint32_t begin_;
   uint32_t words_;

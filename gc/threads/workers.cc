@@ -1,8 +1,11 @@
 #include "gc/threads/workers.h"
 
 #include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gc/check/crash_report.h"
 #include "gc/threads/resources.h"
@@ -34,6 +37,7 @@ void Workers::run(const std::function<void(size_t)>& job) {
   auto offer = [this](const std::function<void(size_t)>* offered) {
     std::scoped_lock lock(mutex_);
     job_ = offered;
+    lead_core_ = sched_getcpu();
     calls_ = 0;
   };
   offer(&job);
@@ -49,8 +53,18 @@ void Workers::call_helpers(size_t wanted) {
   {
     std::scoped_lock lock(mutex_);
     calls_ = std::min(calls_ + wanted, count() - 1);
+    keep_helpers_off(lead_core_);
   }
   wanted == 1 ? called_.notify_one() : called_.notify_all();
+}
+
+/// If no core is idle, Linux wakes a thread on its waker's, where the two would take turns for the whole of a short
+/// pause (Suo et al., EuroSys 2018).
+void Workers::keep_helpers_off(int core) {
+  cpu_set_t others;
+  if (std::exchange(avoided_core_, core) == core || sched_getaffinity(getpid(), sizeof(others), &others) != 0) return;
+  if (CPU_COUNT(&others) > 1) CPU_CLR(core, &others);
+  for (std::thread& thread : threads_) pthread_setaffinity_np(thread.native_handle(), sizeof(others), &others);
 }
 
 void Workers::for_each(size_t tasks, const std::function<void(size_t)>& task) {

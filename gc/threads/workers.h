@@ -42,6 +42,7 @@ class Workers {
 
  private:
   void start_threads();
+  void keep_helpers_off(int core);
   void help(size_t worker);
 
   HeapContext& heap_;
@@ -53,6 +54,8 @@ class Workers {
   std::condition_variable called_;
   const std::function<void(size_t)>* job_ = nullptr;
   size_t calls_ = 0;  ///< That no helper has answered yet.
+  int lead_core_ = 0;
+  int avoided_core_ = -1;
   bool ending_ = false;
 
   std::atomic<size_t> helping_{0};

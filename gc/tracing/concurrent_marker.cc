@@ -70,6 +70,7 @@ void ConcurrentMarker::start(MarkBits marks, MarkingScope scope, Logging logging
   marks_ = marks;
   scope_ = scope;
   is_marking_ = true;
+  drain_tries_ = 0;
   postpones_references_ = true;
   for (Worker& worker : workers_) worker.marked_bytes.assign(scope.tops.size(), 0);
   heap_.barrier_log.set_logging(logging);
@@ -105,6 +106,15 @@ bool ConcurrentMarker::step(Budget& budget) {
 
 void ConcurrentMarker::drain() {
   for (Budget all = Budget::unlimited(); has_work();) step(all);
+}
+
+bool ConcurrentMarker::try_to_drain() {
+  constexpr size_t kUnits = 4 << 10;  // About 0.1 ms.
+  constexpr size_t kMostTries = 12;
+  Budget budget = ++drain_tries_ <= kMostTries ? Budget(kUnits) : Budget::unlimited();
+  if (step(budget) && !has_work()) return true;
+  heap_.journal.explain("Too much is left to mark in a pause: marking goes on beside the program");
+  return false;
 }
 
 void ConcurrentMarker::take_log(Budget& budget) {

@@ -24,7 +24,7 @@ struct MarkingScope {
 ///
 ///     start(), shade_roots()      in a pause
 ///     step()                      until !has_work()
-///     step(), finish()            in a pause; under incremental update, after shade_roots() again
+///     try_to_drain(), finish()    in a pause; under incremental update, after shade_roots() again
 class ConcurrentMarker final : public Tracer {
  public:
   /// It has kConcurrentThreads threads, of which the first is whichever takes the step.
@@ -45,6 +45,9 @@ class ConcurrentMarker final : public Tracer {
   /// Whether there are grey objects or logged references. Any thread may ask.
   bool has_work() const { return has_grey_ || !heap_.barrier_log.is_empty(); }
 
+  /// For a remark: marks what is left if that is little. Otherwise returns false, and marking must go on in steps.
+  /// After a dozen tries it marks all, however much that is.
+  bool try_to_drain();
   /// Marks what is left, processes references and weak roots, and turns logging off. In a pause.
   void finish();
   /// Drops all work, and turns logging off. In a pause.
@@ -80,6 +83,7 @@ class ConcurrentMarker final : public Tracer {
   MarkBits marks_;
   MarkingScope scope_;
   bool is_marking_ = false;
+  size_t drain_tries_ = 0;
   bool postpones_references_ = false;
   std::atomic<bool> has_grey_{false};
   Workers threads_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ranges>
 #include <thread>
 
 #include "gc/object/copy.h"
@@ -23,6 +24,7 @@ template <class Destination, class Condemned = RefRange>
 class Evacuator final : public StackTracer<Ref*, Condemned> {
   using Base = StackTracer<Ref*, Condemned>;
   using Stack = Base::Stack;
+  using Run = Base::Run;
 
  public:
   Evacuator(HeapContext& heap, Range condemned, Destination destination)
@@ -39,8 +41,12 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
   void visit(std::span<Ref> roots) override {
     Condemned condemned = this->condemned_;
     TypeCache types(this->heap_.types.entries());
-    for (Ref& root : roots) {
-      if (condemned.contains(root)) root = evacuate<true>(root, this->stack_, condemned, types, destination_);
+    constexpr size_t kPrefetchDistance = 8;
+    for (size_t i = 0; i < roots.size(); i++) {
+      Ref later = roots[std::min(i + kPrefetchDistance, roots.size() - 1)];
+      if (condemned.contains(later)) prefetch_object(later, kCacheLineBytes);
+      if (Ref& root = roots[i]; condemned.contains(root))
+        root = evacuate<true>(root, this->stack_, condemned, types, destination_);
     }
   }
 
@@ -57,6 +63,27 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
  private:
   void follow_edges(size_t budget) override {
     this->alone_ ? copy_from_stack<true>(budget) : copy_from_stack<false>(budget);
+  }
+
+  Stack push_unreached(Stack stack, Run run) override {
+    Condemned condemned = this->condemned_;
+    auto copy_of = [condemned](Ref object) {
+      if (!condemned.contains(object)) return Ref::null;
+      Header header{header_word(object).load(std::memory_order_acquire)};
+      return header.is_forwarded() ? header.forwardee(object) : Ref::null;
+    };
+    // Reading the headers costs cache misses, which pay only if the first one does.
+    if (copy_of(run.back()) == Ref::null) return Base::push_unreached(stack, run);
+    Destination destination = destination_;
+    for (Ref& slot : run | std::views::reverse) {
+      if (Ref copy = copy_of(slot); copy != Ref::null) {
+        slot = copy;
+        destination.record(slot, copy);
+      } else {
+        stack.push_if(condemned.contains(slot), &slot);
+      }
+    }
+    return stack;
   }
 
   template <bool kAlone>

@@ -1,5 +1,7 @@
 #include "gc/tracing/marker.h"
 
+#include <ranges>
+
 namespace gc {
 
 void Marker::visit(std::span<Ref> roots) {
@@ -12,6 +14,12 @@ void Marker::follow_edges(size_t budget) {
   } else {
     alone_ ? mark_from_stack<Words::first, true>(budget) : mark_from_stack<Words::first, false>(budget);
   }
+}
+
+Marker::Stack Marker::push_unreached(Stack stack, Run run) {
+  MarkBits marks = marks_;
+  for (Ref object : run | std::views::reverse) stack.push_if(!marks.is_marked_atomically(object), object);
+  return stack;
 }
 
 template <Marker::Words kWords, bool kAlone>

@@ -47,7 +47,15 @@ void ReferenceProcessor::process(Tracer& tracer, const TypeTable& types, Journal
 }
 
 void ReferenceProcessor::clear_dead(Strength strength, Tracer& tracer, const TypeTable& types) {
-  for (Ref reference : discovered(strength)) {
+  constexpr size_t kPrefetchDistance = 16;
+  std::span<const Ref> references = discovered(strength);
+  for (size_t i = 0; i < references.size(); i++) {
+    if (i + 2 * kPrefetchDistance < references.size()) {
+      __builtin_prefetch(address_of(references[i + 2 * kPrefetchDistance]));
+      Ref later = references[i + kPrefetchDistance];
+      __builtin_prefetch(address_of(referent_slot(later, types.of(later))));
+    }
+    Ref reference = references[i];
     Ref& referent = referent_slot(reference, types.of(reference));
     if (tracer.is_alive(referent)) {
       tracer.trace_field(referent);

@@ -12,7 +12,6 @@ namespace gc {
 /// Condemned says which objects those are. It is a small value, such as a RefRange, with
 ///
 ///     bool contains(Ref object) const;   // False for null.
-///     void pass_over(Ref& slot) const;   // Optional: sees each scanned slot that holds no condemned object.
 template <class Edge, class Condemned = RefRange>
 class alignas(kCacheLineBytes) StackTracer : public Tracer {
  public:
@@ -50,7 +49,7 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
   /// Traces from the slots that `for_each_slot(visit)` shows, which are in objects that are not condemned.
   void trace_fields(auto for_each_slot) {
     Stack stack = stack_;
-    for_each_slot([&stack, condemned = condemned_](Ref& slot) { push(stack, condemned, slot); });
+    for_each_slot(Pusher{*this, stack, condemned_});
     stack_ = stack;
     if (stack.size() >= kSliceLength && !in_team_) drain();
   }
@@ -98,6 +97,8 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
 
  protected:
   using Stack = EdgeStack<Edge>;
+  /// An array's elements are first judged so many at a time.
+  using Run = std::span<Ref, 64>;
 
   /// All that is condemned lies within `bounds`.
   StackTracer(HeapContext& heap, Range bounds, Condemned condemned)
@@ -110,6 +111,13 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
 
   /// Takes up to `budget` edges from `stack_`.
   virtual void follow_edges(size_t budget) = 0;
+
+  /// For a run whose objects are all within the bounds. Long arrays often hold a few objects many times over, so an
+  /// edge to one that has been reached is best not pushed at all.
+  virtual Stack push_unreached(Stack stack, Run run) {
+    push_each(stack, condemned_, run);
+    return stack;
+  }
 
   /// `stack` and `condemned` are the caller's copies of the members.
   [[gnu::always_inline]] void scan(Stack& stack, Condemned condemned, Ref object, Type& type) {
@@ -130,6 +138,15 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
   /// Fewer edges than this are likely the leaves along a list, and not worth another worker's time.
   static constexpr size_t kLeastToSplit = 32;
 
+  struct Pusher {
+    StackTracer& tracer;
+    Stack& stack;
+    Condemned condemned;
+
+    [[gnu::always_inline]] void operator()(Ref& slot) const { push(stack, condemned, slot); }
+    [[gnu::always_inline]] void elements(std::span<Ref> slots) const { stack = tracer.push_all(stack, slots); }
+  };
+
   [[gnu::always_inline]] static void push(Stack& stack, Condemned condemned, Ref& slot) {
     Ref object = slot;
     bool wanted = condemned.contains(object);
@@ -137,9 +154,6 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
       stack.push_if(wanted, &slot);
     } else {
       stack.push_if(wanted, object);
-    }
-    if constexpr (requires { condemned.pass_over(slot); }) {
-      if (!wanted) condemned.pass_over(slot);
     }
   }
 
@@ -152,10 +166,24 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
     }
   }
 
-  Stack push_all(Stack stack, std::span<Ref> slots) {
-    // Last first, so that they are followed in order.
-    Condemned condemned = condemned_;
+  /// Last first, so that they are followed in order.
+  [[gnu::always_inline]] static void push_each(Stack& stack, Condemned condemned, std::span<Ref> slots) {
     for (size_t i = slots.size(); i-- > 0;) push(stack, condemned, slots[i]);
+  }
+
+  Stack push_all(Stack stack, std::span<Ref> slots) {
+    Condemned condemned = condemned_;
+    RefRange bounds = Tracer::condemned();
+    for (; slots.size() >= Run::extent; slots = slots.first(slots.size() - Run::extent)) {
+      Run run = slots.last<Run::extent>();
+      uint64_t within = bounds.contains_each(run);
+      if (within == ~uint64_t{0}) {
+        stack = push_unreached(stack, run);
+        continue;
+      }
+      for (; within != 0; within ^= std::bit_floor(within)) push(stack, condemned, run[std::bit_width(within) - 1]);
+    }
+    push_each(stack, condemned, slots);
     return stack;
   }
 

@@ -28,8 +28,8 @@ class LosesACard final : public Generational {
   bool collect_young() override {
     uint8_t* cards = card_marker().cards;
     uint8_t* end = cards + block_of(old_->occupied().end);
-    uint8_t* dirty = std::find(cards + block_of(old_->occupied().begin), end, CardMarker::kDirty);
-    if (dirty != end) *dirty = CardMarker::kClean;
+    uint8_t* dirty = std::find(cards + block_of(old_->occupied().begin), end, kDirtyCard);
+    if (dirty != end) *dirty = kCleanCard;
     return Generational::collect_young();
   }
 };

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "gc/heap/heap_state.h"
+#include "gc/heap/pacer.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
@@ -35,6 +36,7 @@ class SteppedProgram : public SmallProgram {
   }
 
   void start_cycle() {
+    step_until_idle();
     state.collector->request_cycle("Test");
     ASSERT_TRUE(state.stepper.pause(thread));
   }
@@ -89,17 +91,42 @@ TEST(TriColor, OnlyASnapshotKeepsWhatIsBornAndDiesWhileMarking) {
   }
 }
 
-TEST(TriColor, ARemarkThatFindsMuchToMarkGivesWay) {
-  SteppedProgram program({kTriColor, "-Xmx8m"});
-  program.grow_list(0, 100'000);
-  program.start_cycle();
-  // The marker finds a list of one. The rest is only in the barrier's buffer.
-  program.roots[1] = next_of(program.roots[0]);
-  program.link(0, 2);
-  program.finish_cycle();
-  EXPECT_EQ(program.count("Remark"), 2);
-  EXPECT_EQ(program.host.heap.verify(program.thread), "");
-  EXPECT_EQ(list_length(program.roots[1]), 99'999);
+TEST(Snapshot, ARemarkThatFindsMuchToMarkGivesWay) {
+  for (const char* config : {"-XX:GCConfig=tri-color", "-XX:GCConfig=g1"}) {
+    SteppedProgram program({config, "-Xms16m", "-Xmx16m"});
+    program.grow_list(0, 100'000);
+    program.start_cycle();
+    // The marker finds a list of one. The rest is only in the barrier's buffer.
+    program.roots[1] = next_of(program.roots[0]);
+    program.link(0, 2);
+    program.finish_cycle();
+    EXPECT_EQ(program.count("Remark"), 2);
+    EXPECT_EQ(program.host.heap.verify(program.thread), "");
+    EXPECT_EQ(list_length(program.roots[1]), 99'999);
+  }
+}
+
+TEST(TriColor, ThePacerHandsOutTheRoomInStepWithMarking) {
+  constexpr size_t kMegabyte = 1 << 20;
+  SmallProgram program({kTriColor, "-Xmx40m"});
+  Pacer pacer(program.host.heap.state().context, 40 * kMegabyte);
+  auto with = [](size_t megabytes) { return Pacer::Occupancy{megabytes * kMegabyte, 20 * kMegabyte}; };
+  pacer.start_cycle(with(20));
+  EXPECT_FALSE(pacer.is_behind(with(29)));
+  EXPECT_TRUE(pacer.is_behind(with(31)));
+  EXPECT_TRUE(pacer.is_behind({20 * kMegabyte, 31 * kMegabyte}));
+  pacer.note_progress(10 * kMegabyte);
+  EXPECT_FALSE(pacer.is_behind(with(34)));
+  EXPECT_TRUE(pacer.is_behind(with(35)));
+}
+
+TEST(Cycles, ACollectionThatCanWaitIsACycleIfTheCollectorHasThem) {
+  for (auto [config, kind] : {std::pair{"g1", "Young"}, {"cms", "Initial Mark"}, {"generational", "Full"}}) {
+    SmallProgram program({std::string("-XX:GCConfig=") + config, "-Xmx8m"});
+    program.host.heap.collect_soon(program.thread, "Test");
+    ASSERT_EQ(program.pauses().size(), 1) << config;
+    EXPECT_EQ(program.pauses()[0].kind, kind);
+  }
 }
 
 TEST(TriColor, AMutatorThatOutrunsTheCycleStallsAndThatIsAPause) {
@@ -166,6 +193,8 @@ TEST(Cms, StartsACycleAtTheInitiatingOccupancy) {
     EXPECT_EQ(static_cast<bool>(program.state.collector->wanted_pause()), nodes * kNodeBytes >= (3 << 20) / 4);
     program.grow_list(0, 4000);
     program.collect_young();
+    EXPECT_FALSE(program.state.collector->wanted_pause()) << "before what was promoted is indexed";
+    program.step_until_idle();
   }
 }
 

@@ -11,6 +11,7 @@
 namespace gc::testing {
 namespace {
 
+using ::testing::AnyOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::Field;
@@ -117,6 +118,33 @@ TEST(G1, RemarkFreesTheRegionsWithNothingAlive) {
   EXPECT_EQ(cycle[2].number, cycle[1].number);
   EXPECT_GT(total_usage(cycle[1].before).used, 40'000 * kNodeBytes - 1);
   EXPECT_EQ(total_usage(cycle[1].after).used, 0);
+}
+
+TEST(G1, CountsGarbageAndTheEndsOfHumongousRegionsAsHoles) {
+  G1Program p;
+  p.roots[1] = p.new_bytes(kRegionBytes);
+  p.grow_list(0, 1000);
+  p.young_pause();
+  size_t unused_end = kRegionBytes - kArrayDataOffset;
+  EXPECT_EQ(p.last().hole_bytes, unused_end);
+  p.collect();
+  p.thin_out(2);
+  p.run_cycle();
+  EXPECT_NEAR(p.last().hole_bytes.value_or(0), unused_end + 500 * kNodeBytes, kBlockBytes);
+}
+
+TEST(G1, PromotesSurvivorsThatKeepManyCardsDirty) {
+  constexpr uint32_t kLength = 1 << 20;
+  G1Program p({"-Xms8m", "-Xmx8m", "-XX:InitiatingHeapOccupancyPercent=100"});
+  TypeId array = p.host.heap.add_type({.name = "Object[]", .shape = Shape::ref_array});
+  p.roots[0] = p.thread.allocate_array(array, kLength, 2);
+  p.roots[1] = p.new_node(0);
+  for (Ref& slot : element_slots(p.roots[0])) p.thread.store(p.roots[0], slot, p.roots[1]);
+  p.young_pause();
+  EXPECT_EQ(p.host.heap.pools()[1].usage.used, kNodeBytes);
+  p.young_pause();
+  EXPECT_EQ(p.host.heap.pools()[1].usage.used, 0);
+  EXPECT_EQ(std::ranges::count(element_slots(p.roots[0]), p.roots[1]), kLength);
 }
 
 TEST(G1, MarkingStartsWhenTheOldRegionsPassTheirShare) {
@@ -281,7 +309,7 @@ TEST(G1Check, CatchesAMissingRegionBarrier) {
   EXPECT_THAT(fault_without(check::Omission::after_write), HasSubstr("card"));
 }
 TEST(G1Check, CatchesAMissingWeakReadBarrier) {
-  EXPECT_THAT(fault_without(check::Omission::weak_read), HasSubstr("white"));
+  EXPECT_THAT(fault_without(check::Omission::weak_read), AnyOf(HasSubstr("white"), HasSubstr("while a root reaches")));
 }
 
 /// Loses one slot of an old region's remembered set, once that is complete.

@@ -2,7 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+#include <set>
+
+#include "gc/barriers/cards.h"
 #include "gc/generations/tenuring.h"
+#include "gc/heap/heap_state.h"
 #include "tests/gc/matchers.h"
 #include "tests/gc/small_program.h"
 
@@ -185,6 +190,43 @@ TEST(PaddedAverage, AddsThreeDeviationsToADecayingMean) {
   EXPECT_EQ(average.padded(), 100);
   average.sample(300);
   EXPECT_EQ(average.padded(), 200 + 3 * 50);
+}
+
+TEST(Cards, ListsExactlyTheDirtyOnesAndReadsOnlyTheirGroups) {
+  constexpr size_t kFirst = (64 << 20) / kBlockBytes;
+  constexpr size_t kCount = 40'000;
+  Range heap{block_start(kFirst), block_start(kFirst + kCount)};
+  size_t table_bytes = 0;
+  Cards cards(heap, table_bytes);
+  std::mt19937 random(1);
+  for (size_t round = 0; round < 50; round++) {
+    std::set<uint32_t> dirty;
+    while (dirty.size() < round) dirty_card(cards.by_block(), *dirty.insert(kFirst + random() % kCount).first);
+    std::vector<uint32_t> listed;
+    cards.list_dirty(heap, listed);
+    EXPECT_TRUE(std::ranges::equal(listed, dirty));
+    EXPECT_LE(cards.dirty_groups(heap).size(), dirty.size());
+    cards.clean_all(heap);
+  }
+}
+
+TEST(Cards, ACopyIntoAnArrayDirtiesTheCardsThatSingleStoresWould) {
+  SmallProgram p({"-XX:GCConfig=generational", "-Xmx8m", "-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"});
+  TypeId array = p.host.heap.add_type({.name = "Object[]", .shape = Shape::ref_array});
+  p.roots[0] = p.thread.allocate_array(array, 1000, 2);
+  p.collect();
+  // Pairs of neighbours and long runs, at every offset from a card's edge.
+  for (size_t first = 0; first < 128; first++) {
+    Ref young = p.new_node(first);
+    std::span<Ref> slots = element_slots(p.roots[0]);
+    std::ranges::fill(slots, Ref::null);
+    std::ranges::fill(slots.subspan(first, 2), young);
+    std::ranges::fill(slots.subspan(500 + first, 200), young);
+    p.thread.after_write(p.roots[0], slots);
+    p.host.heap.state().policy.collect_some(p.thread, "Test");
+    ASSERT_EQ(value_of(slots[first + 1]), first);
+    ASSERT_EQ(std::ranges::count(slots, slots[first]), 202);
+  }
 }
 
 }  // namespace

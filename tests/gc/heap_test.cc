@@ -288,8 +288,8 @@ struct SlowHost : TestHost {
 
   void resume_mutators() override {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    TestHost::resume_mutators();
     stopped_ms += std::chrono::duration<double, std::milli>(Clock::now() - stopped_at).count();
+    TestHost::resume_mutators();
   }
 
   Clock::time_point stopped_at;

@@ -322,7 +322,10 @@ TEST(AdaptiveSizing, FitsTheSurvivorSpacesToWhatSurvives) {
   Ergonomics heap;
   Survivors overflow{.young_bytes = kMegabyte, .promoted_bytes = 2 * kMegabyte, .overflowed = true};
   EXPECT_EQ(heap.run(5, 1, overflow).survivor, 3 * kMegabyte);
-  EXPECT_EQ(heap.run(5, 1, {.young_bytes = 60 * kMegabyte}).survivor, 21'824 << 10);
+  EXPECT_EQ(heap.run(5, 1, {.young_bytes = 60 * kMegabyte}).survivor, 8 * kMegabyte);
+  double start = std::exchange(heap.now_ms, heap.now_ms + 10'000);
+  heap.policy.after_full(start, heap.now_ms, kMegabyte);
+  EXPECT_EQ(heap.run(1, 1, {.young_bytes = 60 * kMegabyte}).survivor, 21'824 << 10) << "once full ones cost more";
 }
 
 TEST(AdaptiveSizing, MovesTheThresholdTowardTheCheaperKindOfCollection) {

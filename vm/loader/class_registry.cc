@@ -23,6 +23,9 @@ struct Registry {
 Registry& registry = *new Registry;
 thread_local unsigned definitions_under_way = 0;
 
+/// HotSpot's MinMetaspaceFreeRatio: 40% stays free.
+size_t threshold_for(size_t used_bytes) { return used_bytes * 100 / 60; }
+
 }  // namespace
 
 ClassCounts class_counts() {
@@ -45,13 +48,16 @@ void make_room_in_metaspace(size_t bytes) {
   // Start-up cannot unload anything, nor throw.
   if (needed() <= std::min(threshold, options.max_metaspace_bytes) || !modules_are_ready) return;
   gc::Mutator& mutator = Thread::current().mutator;
-  runtime().heap.collect(mutator, "Metadata GC Threshold");
+  if (needed() <= options.max_metaspace_bytes) {
+    runtime().heap.collect_soon(mutator, "Metadata GC Threshold");
+  } else {
+    runtime().heap.collect(mutator, "Metadata GC Threshold");
+  }
   if (needed() > options.max_metaspace_bytes) {
     runtime().heap.collect(mutator, "Metadata GC Clear Soft References", /*clear_soft_references=*/true);
   }
   if (needed() > options.max_metaspace_bytes) throw_past_limit("Metaspace");
-  // HotSpot's MinMetaspaceFreeRatio: 40% stays free.
-  registry.raised_threshold = needed() * 100 / 60;
+  registry.raised_threshold = threshold_for(needed());
 }
 
 Class& register_class(std::unique_ptr<Class> type) {
@@ -91,6 +97,9 @@ void unload_dead_classes() {
     return true;
   });
   std::erase_if(registry.loaders, is_dead_loader);
+  // A concurrent cycle unloads only after the threshold has been raised.
+  registry.raised_threshold =
+      std::min(registry.raised_threshold.load(), threshold_for(registry.counts.metaspace_bytes));
 }
 
 }  // namespace vm
