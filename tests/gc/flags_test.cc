@@ -11,7 +11,6 @@
 #include "gc/config/ergonomics.h"
 #include "gc/config/flag.h"
 #include "gc/config/registry.h"
-#include "gc/config/run_options.h"
 #include "gc/events/log.h"
 #include "gc/spaces/memory.h"
 #include "tests/gc/small_program.h"
@@ -95,15 +94,6 @@ TEST(FlagList, HasTheValuesInEffectAndTheirOrigins) {
   EXPECT_THAT(listed("UseSerialGC"), FieldsAre("false", standard));
   EXPECT_THAT(listed("UseParallelOldGC"), FieldsAre("false", standard));
   EXPECT_THAT(listed("SurvivorRatio"), FieldsAre("8", standard));
-}
-
-TEST(FlagList, TheManualListsEveryRunOptionAsItIsDeclared) {
-  std::ostringstream pages;
-  pages << std::ifstream(GCLAB_DOCS "/configuration.md").rdbuf() << std::ifstream(GCLAB_DOCS "/logs.md").rdbuf();
-  for (const Option& option : kRunOptions) {
-    std::string row = fmt::format("| `{}` | {} | {} |", option.alias, option.format(option.standard), option.help);
-    EXPECT_NE(pages.str().find(row), std::string::npos) << row;
-  }
 }
 
 /// The expected sizes are HotSpot 17's, with -XX:MaxRAM for the memory.

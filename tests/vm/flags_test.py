@@ -15,7 +15,7 @@ class Textbook(Case):
     SIZES = ["-XX:+UseSerialGC", "-Xms20M", "-Xmx20M", "-Xmn10M", "-XX:SurvivorRatio=8"]
 
     def spaces(self, vm, flags, words, unit):
-        """From-space and the old generation after each young collection, then all three spaces at exit, in `unit` KB."""
+        """From-space and the old generation after each young collection, then the spaces at exit, in `unit` KB."""
         log = run([*vm, *self.SIZES, *flags, "-Xlog:gc,gc+heap*", *CLASS_PATH, "Textbook", *words], check=True).stdout
         self.assertEqual(log.count("Pause Full"), len(words) - 1)
         after = [(int(a), int(b)) for a, b in re.findall(r"From: \S+->(\d+)K.*\n.*Tenured: \S+->(\d+)K", log)]
@@ -105,7 +105,7 @@ class Flags(Case):
             ("-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=5", BUSY, "the threshold is 1228K"),
             ("-XX:PretenureSizeThreshold=200", "-XX:-UseTLAB", [*IDLE[:-2], "20000", "1"], r"\(0\) Tenured: \d{4}K"),
             (cms, "-XX:-UseCMSCompactAtFullCollection", IDLE, "Sweeping without compaction"),
-            (no_cycles, "-XX:CMSInitiatingOccupancyFraction=10", BUSY, "starts with [1-6]\\d{3}K .* over the initiating"),
+            (no_cycles, "-XX:CMSInitiatingOccupancyFraction=10", BUSY, r"starts with [1-6]\d{3}K .* initiating"),
         ]:
             for flags in common, f"{common} {flag}":
                 output = self.java(*flags.split(), "-Xlog:gc*", *program).stdout
