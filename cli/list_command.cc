@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/config.h"
+#include "gc/config/run_options.h"
 #include "lab/teach/lessons.h"
 #include "lab/teach/script.h"
 #include "workloads/workload.h"
@@ -13,18 +14,24 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json describe_config(const std::string& name) {
-  gc::Config config = gc::load_config(name, "list");
+Json describe_options(std::span<const gc::Option> declared) {
   Json options = Json::array();
-  for (const gc::Option& option : config.collector->options) {
+  for (const gc::Option& option : declared) {
     options.push_back({{"name", option.name},
                        {"range", option.range()},
                        {"default", option.format(option.standard)},
                        {"flag", option.alias},
                        {"help", option.help}});
   }
-  return {
-      {"name", name}, {"description", config.description}, {"collector", config.collector->name}, {"options", options}};
+  return options;
+}
+
+Json describe_config(const std::string& name) {
+  gc::Config config = gc::load_config(name, "list");
+  return {{"name", name},
+          {"description", config.description},
+          {"collector", config.collector->name},
+          {"options", describe_options(config.collector->options)}};
 }
 
 Json describe_workload(const std::string& name) {
@@ -61,7 +68,8 @@ void print_section(std::string_view title, const Json& items) {
 int run(const Arguments& arguments) {
   Json all = {{"configs", describe_all(gc::preset_names(), describe_config)},
               {"workloads", describe_all(workloads::workload_names(), describe_workload)},
-              {"lessons", describe_lessons()}};
+              {"lessons", describe_lessons()},
+              {"flags", describe_options(gc::kRunOptions)}};
   if (arguments.has("json")) {
     fmt::print("{}\n", all.dump(2));
   } else {

@@ -7,25 +7,34 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADER = "| Option | `-XX:` flag | Default | Range | Meaning |\n|---|---|---|---|---|\n"
+ROW = "| `{name}` | `{flag}` | {default} | {range} | {help} |\n"
+FLAG_HEADER = "| `-XX:` flag | Default | Meaning |\n|---|---|---|\n"
+FLAG_ROW = "| `{flag}` | {default} | {help} |\n"
 Option = dict[str, str]
+Table = tuple[Path, str, str]
 
 
-def table(options: list[Option]) -> str:
-    return HEADER + "".join("| `{name}` | `{flag}` | {default} | {range} | {help} |\n".format(**row) for row in options)
-
-
-def options_by_page(gclab: Path) -> dict[Path, list[Option]]:
-    configs = json.loads(subprocess.check_output([gclab, "list", "--json"]))["configs"]
+def option_tables(configs: list[dict[str, Any]]) -> list[Table]:
+    """Each table's page, header and rows."""
     collectors: dict[str, list[Option]] = {config["collector"]: config["options"] for config in configs}
     common = [option for option in collectors["epsilon"] if all(option in own for own in collectors.values())]
     pages = {ROOT / "docs/configuration.md": common}
     for name, options in collectors.items():
         pages[ROOT / f"docs/collectors/{name}.md"] = [option for option in options if option not in common]
     # A student's collector needs no page.
-    return {page: options for page, options in pages.items() if options and page.exists()}
+    return [(page, HEADER, "".join(map(ROW.format_map, options)))
+            for page, options in pages.items() if options and page.exists()]
+
+
+def flag_tables(flags: list[Option]) -> list[Table]:
+    rows = {"logs.md": "", "configuration.md": ""}
+    for flag in flags:
+        rows["logs.md" if re.search("Print|Log", flag["flag"]) else "configuration.md"] += FLAG_ROW.format_map(flag)
+    return [(ROOT / "docs" / page, FLAG_HEADER, text) for page, text in rows.items()]
 
 
 def main() -> None:
@@ -34,11 +43,12 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="change nothing, and fail if a page is stale")
     arguments = parser.parse_args()
     stale = []
-    for page, options in options_by_page(arguments.gclab).items():
+    listing = json.loads(subprocess.check_output([arguments.gclab, "list", "--json"]))
+    for page, header, rows in option_tables(listing["configs"]) + flag_tables(listing["flags"]):
         old = page.read_text(encoding="utf-8")
-        new, count = re.subn(re.escape(HEADER) + r"(\|.*\n)*", lambda _: table(options), old)
+        new, count = re.subn(re.escape(header) + r"(\|.*\n)*", lambda _: header + rows, old)
         if count != 1:
-            sys.exit(f"{page} must have one table that begins\n{HEADER}")
+            sys.exit(f"{page} must have one table that begins\n{header}")
         if new != old and arguments.check:
             stale.append(str(page.relative_to(ROOT)))
         elif new != old:
