@@ -7,8 +7,8 @@ import unittest
 from support import CLASS_PATH, GCLAB, HOTSPOT, run
 from vm_test import Case
 
-IDLE = [*CLASS_PATH, "Retention", "0", "1"]
-BUSY = ["-Xms24m", "-Xmx24m", *CLASS_PATH, "Retention", "600000", "30000"]
+IDLE = [*CLASS_PATH, "Hoarding", "0", "1"]
+BUSY = ["-Xms24m", "-Xmx24m", *CLASS_PATH, "Hoarding", "600000", "30000"]
 
 
 class Textbook(Case):

@@ -2,10 +2,10 @@ import java.lang.ref.SoftReference;
 import java.util.Random;
 
 /**
- * Retention ARRAYS SLOTS: allocates small arrays and keeps every fourth in a random slot for a while, so that the old
+ * Hoarding ARRAYS SLOTS: allocates small arrays and keeps every fourth in a random slot for a while, so that the old
  * generation fills with garbage. Then it asks for a collection, and prints what flags may have changed.
  */
-public class Retention {
+public class Hoarding {
     public static void main(String[] args) throws InterruptedException {
         SoftReference<Object> soft = new SoftReference<>(new Object());
         Random random = new Random(1);
