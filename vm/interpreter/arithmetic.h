@@ -45,6 +45,13 @@ T calculate(T x, T y) {
   }
 }
 
+/// Rounds towards zero, like any division.
+template <Op op, class T>
+T divide_by_power_of_two(T x, T y) {
+  T rounded = (x < 0 ? x + (y - 1) : x) & -y;
+  return op == Op::divide ? rounded >> std::countr_zero(wrapping(y)) : x - rounded;
+}
+
 template <Op op, class T>
 int32_t three_way(T x, T y) {
   if (op == Op::compare_nan_greater) return -three_way<Op::compare>(y, x);
@@ -63,6 +70,7 @@ To convert(From value) {
   return static_cast<To>(value);
 }
 
+/// A NaN counts as greater.
 template <class T>
 constexpr bool holds(Op condition, T x, T y) {
   switch (condition) {
@@ -73,9 +81,9 @@ constexpr bool holds(Op condition, T x, T y) {
     case Op::if_less:
       return x < y;
     case Op::if_greater_equal:
-      return x >= y;
+      return !(x < y);
     case Op::if_greater:
-      return x > y;
+      return !(x <= y);
     default:
       return x <= y;
   }
@@ -86,6 +94,11 @@ constexpr Op nth(Op first, int n) { return static_cast<Op>(static_cast<int>(firs
 
 constexpr Op negated(Op condition) {
   return nth(Op::if_equal, (static_cast<int>(condition) - static_cast<int>(Op::if_equal)) ^ 1);
+}
+
+/// The condition that holds for the operands in the other order.
+constexpr Op mirrored(Op condition) {
+  return condition < Op::if_less ? condition : nth(Op::if_less, (static_cast<int>(condition) - static_cast<int>(Op::if_less)) ^ 2);
 }
 
 }  // namespace vm

@@ -1,6 +1,6 @@
 #include "vm/interpreter/handlers.h"
 
-// Instantiates a handler for every opcode, and one for every pair of the commonest opcodes.
+// Instantiates a handler for every opcode, and one for every pair within each family of opcodes that often meet.
 
 namespace vm {
 namespace {
@@ -11,19 +11,19 @@ using enum Type;
 constexpr bool is_valid(Opcode opcode) {
   auto type_in = [&](Type first, Type last) { return opcode.type >= first && opcode.type <= last; };
   bool plain = opcode.form == Form::plain;
-  bool plain_or_other = opcode.form != Form::many_arguments;
+  bool plain_or_other = !opcode.has_second_form();
   bool integer = type_in(i32, i64) && plain_or_other;
-  if (opcode.is(add, remainder) || opcode.is(compare, compare_nan_greater)) {
-    return integer || (type_in(f32, f64) && plain);
-  }
-  if (opcode.is(bit_and, unsigned_shift_right) || opcode.is_branch()) return integer;
+  if (opcode.sets_carried()) return !opcode.has_immediate() || opcode.op == add || opcode.op == multiply;
+  if (opcode.is_branch()) return integer || opcode.type == i32 || (opcode.is_real() && plain);
+  if (opcode.is(add, remainder) || opcode.is(compare, compare_nan_greater)) return integer || (opcode.is_real() && plain);
+  if (opcode.is(bit_and, unsigned_shift_right)) return integer;
   if (opcode.is(to_i8, to_i16)) return opcode.type == i32 && plain;
   if (opcode.is(negate, to_f64)) return type_in(i32, f64) && plain;
   if (opcode.is(get_field, store_element) || opcode.op == new_array) {
     bool stored = type_in(i8, i64) || opcode.type == ref || opcode == Opcode{get_field, referent};
     return stored && (opcode.op == put_field ? plain_or_other : plain);
   }
-  return opcode.type == none && (plain || opcode.is_call() || opcode.op == Op::link);
+  return opcode.type == none && (plain || (opcode.form <= Form::many_arguments && (opcode.is_call() || opcode.op == Op::link)));
 }
 
 constexpr Opcode opcode_at(size_t index) {
@@ -47,9 +47,14 @@ constexpr auto kOpcodes = [] {
 constexpr Form kImmediate = Form::immediate;
 constexpr Form kFour = Form::four_arguments;
 
-/// Any of these may end a pair, and those before `jump` may begin one.
+constexpr Form kChained = Form::chained;
+constexpr Form kChainedImmediate = Form::chained_immediate;
+constexpr Form kPolling = Form::polling;
+constexpr Form kPollingImmediate = Form::polling_immediate;
+
+// Any opcode of a family may end a pair, and those before `jump` may begin one.
 // clang-format off
-constexpr auto kCommon = std::to_array<Opcode>({
+constexpr auto kObjects = std::to_array<Opcode>({
     {move}, {constant}, {load_root}, {add, i32}, {add, i32, kImmediate}, {subtract, i32}, {bit_and, i32},
     {bit_and, i32, kImmediate},
     {if_equal, i32}, {if_not_equal, i32}, {if_less, i32}, {if_greater_equal, i32}, {if_greater, i32},
@@ -59,10 +64,39 @@ constexpr auto kCommon = std::to_array<Opcode>({
     {load_element, i8}, {load_element, u16}, {load_element, i32}, {load_element, ref}, {array_length}, {null_check},
     {check_cast}, {instance_of}, {new_instance}, {poll},
     {jump}, {return_value}, {call_static}, {call_special}, {call_virtual}, {call_static, none, kFour},
-    {call_special, none, kFour}, {call_virtual, none, kFour},
+    {call_special, none, kFour}, {call_virtual, none, kFour}, {if_less, i32, kPolling},
+    {if_less, i32, kPollingImmediate}, {if_not_equal, i32, kPollingImmediate},
+});
+
+constexpr auto kInts = std::to_array<Opcode>({
+    {move}, {constant}, {add, i32}, {add, i32, kImmediate}, {subtract, i32}, {multiply, i32},
+    {multiply, i32, kImmediate}, {bit_and, i32}, {bit_and, i32, kImmediate}, {bit_or, i32}, {bit_xor, i32},
+    {shift_left, i32, kImmediate}, {shift_right, i32, kImmediate}, {unsigned_shift_right, i32, kImmediate},
+    {to_i8, i32}, {get_field, i32}, {get_field, ref}, {load_element, i8}, {load_element, i32},
+    {store_element, i8}, {store_element, u16}, {store_element, i32},
+    {jump}, {poll}, {table_switch}, {if_less_equal, i32, kPolling}, {if_greater_equal, i32, kPollingImmediate},
+    {if_greater, i32, kPollingImmediate},
+});
+
+constexpr auto kLongs = std::to_array<Opcode>({
+    {wide_constant}, {add, i32, kImmediate}, {add, i64}, {add, i64, kImmediate}, {subtract, i64}, {multiply, i64},
+    {multiply, i64, kImmediate}, {bit_and, i64}, {bit_and, i64, kImmediate}, {bit_or, i64}, {bit_xor, i64},
+    {shift_left, i64, kImmediate}, {shift_right, i64, kImmediate}, {unsigned_shift_right, i64, kImmediate},
+    {to_i64, i32}, {to_i32, i64}, {get_field, i64}, {load_element, i32}, {load_element, i64}, {store_element, i64},
+    {jump}, {poll}, {if_equal, i64, kImmediate}, {if_not_equal, i64, kImmediate}, {if_less, i64},
+    {if_greater_equal, i64},
+});
+
+/// `bits` is the type as which a field or element of the type `real` is moved.
+template <Type real, Type bits>
+constexpr auto kReals = std::to_array<Opcode>({
+    {real == f32 ? constant : wide_constant}, {add, i32}, {add, i32, kImmediate}, {add, real}, {add, real, kChained},
+    {add, real, kChainedImmediate}, {subtract, real}, {subtract, real, kChained}, {multiply, real},
+    {multiply, real, kChained}, {multiply, real, kImmediate}, {multiply, real, kChainedImmediate}, {get_field, bits},
+    {put_field, bits}, {load_element, bits}, {load_element, ref}, {store_element, bits},
+    {jump}, {move}, {if_less, real}, {if_greater_equal, real},
 });
 // clang-format on
-constexpr size_t kFirsts = std::ranges::find(kCommon, Opcode{jump}) - kCommon.begin();
 
 /// Handlers that store no reference are shared by all barriers.
 template <Opcode opcode, class Barrier, Handler next = handlers::dispatch>
@@ -77,34 +111,49 @@ constexpr std::array<Handler, sizeof...(index)> singles_for(std::index_sequence<
   return {kHandler<kOpcodes[index], Barrier>...};
 }
 
-template <class Barrier, size_t... index>
-constexpr std::array<Handler, sizeof...(index)> pairs_for(std::index_sequence<index...> /*indexes*/) {
-  return {kHandler<kCommon[index / kCommon.size()], Barrier, kHandler<kCommon[index % kCommon.size()], Barrier>>...};
-}
-
 template <size_t count>
 constexpr auto ranks_in(const std::array<Opcode, count>& opcodes) {
-  static_assert(count < UINT8_MAX);
-  std::array<uint8_t, Opcode::kCount> ranks{};
-  ranks.fill(UINT8_MAX);
+  static_assert(count < UINT16_MAX);
+  std::array<uint16_t, Opcode::kCount> ranks{};
+  ranks.fill(UINT16_MAX);
   for (size_t rank = 0; rank < count; ++rank) ranks[opcodes[rank].index()] = rank;
   return ranks;
 }
 
 constexpr auto kRank = ranks_in(kOpcodes);
-constexpr auto kCommonRank = ranks_in(kCommon);
+
+template <const auto& family>
+struct Pairs {
+  static constexpr size_t kFirsts = std::ranges::find(family, Opcode{jump}) - family.begin();
+  static constexpr auto kRanks = ranks_in(family);
+
+  template <class Barrier, size_t... index>
+  static constexpr std::array<Handler, sizeof...(index)> make(std::index_sequence<index...> /*indexes*/) {
+    return {kHandler<family[index / family.size()], Barrier, kHandler<family[index % family.size()], Barrier>>...};
+  }
+
+  template <class Barrier>
+  static constexpr auto kTable = make<Barrier>(std::make_index_sequence<kFirsts * family.size()>());
+
+  /// Null if the family has no such pair.
+  static Handler find(Opcode first, Opcode second, const Handler* table = kTable<gc::NoBarrier>.data()) {
+    size_t row = kRanks[first.index()];
+    size_t column = kRanks[second.index()];
+    return row < kFirsts && column < family.size() ? table[row * family.size() + column] : nullptr;
+  }
+};
 
 const Handler* singles;
-const Handler* pairs;
+/// No other family stores a reference.
+const Handler* object_pairs;
 
 }  // namespace
 
 void select_handlers(gc::BarrierKind barrier) {
   gc::with_barrier(barrier, []<class Barrier>(Barrier) {
     static constexpr auto kSingles = singles_for<Barrier>(std::make_index_sequence<kOpcodes.size()>());
-    static constexpr auto kPairs = pairs_for<Barrier>(std::make_index_sequence<kFirsts * kCommon.size()>());
     singles = kSingles.data();
-    pairs = kPairs.data();
+    object_pairs = Pairs<kObjects>::kTable<Barrier>.data();
   });
   handlers::boolean_array_type = primitive_class('Z').array_class().type_id;
   handlers::object_array_type = primitive_class('Z').array_class().super->array_class().type_id;
@@ -113,9 +162,12 @@ void select_handlers(gc::BarrierKind barrier) {
 Handler handler_of(Opcode opcode) { return singles[kRank[opcode.index()]]; }
 
 Handler handler_of(Opcode first, Opcode second) {
-  size_t row = kCommonRank[first.index()];
-  size_t column = kCommonRank[second.index()];
-  return row < kFirsts && column < kCommon.size() ? pairs[row * kCommon.size() + column] : handler_of(first);
+  if (Handler pair = Pairs<kObjects>::find(first, second, object_pairs)) return pair;
+  if (Handler pair = Pairs<kInts>::find(first, second)) return pair;
+  if (Handler pair = Pairs<kLongs>::find(first, second)) return pair;
+  if (Handler pair = Pairs<kReals<f64, i64>>::find(first, second)) return pair;
+  if (Handler pair = Pairs<kReals<f32, i32>>::find(first, second)) return pair;
+  return handler_of(first);
 }
 
 }  // namespace vm

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/slow_paths.h"
@@ -16,9 +17,10 @@
 #define INSTRUCTION(condition)                          \
   template <Opcode opcode, class Barrier, Handler next> \
     requires(condition)                                 \
-  HANDLER execute(Instruction* ip, Slot* fp, Thread* thread)
-#define GO(handler, instruction) [[clang::musttail]] return (handler)(instruction, fp, thread)
-#define NEXT() GO(next, ip->plus(size_of(opcode)))
+  HANDLER execute(Instruction* ip, Slot* fp, Thread* thread, Carried carried [[maybe_unused]])
+#define CARRY(handler, instruction, value) [[clang::musttail]] return (handler)(instruction, fp, thread, value)
+#define GO(handler, instruction) CARRY(handler, instruction, anything())
+#define NEXT() CARRY(next, ip->plus(size_of(opcode)), opcode.keeps_carried() ? carried : anything())
 
 namespace vm::handlers {
 
@@ -26,9 +28,29 @@ namespace vm::handlers {
 inline gc::TypeId boolean_array_type;
 inline gc::TypeId object_array_type;
 
-HANDLER dispatch(Instruction* ip, Slot* fp, Thread* thread) { GO(ip->handler.load(std::memory_order_acquire), ip); }
+/// Costs no instruction.
+[[gnu::always_inline]] inline Carried anything() { return __builtin_nondeterministic_value(Carried{}); }
 
-COLD_HANDLER unwind(Instruction* /*ip*/, Slot* fp, Thread* thread) {
+template <class T>
+[[gnu::always_inline]] inline T first_lane(Carried carried) {
+  T value;
+  std::memcpy(&value, &carried, sizeof value);
+  return value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline Carried in_first_lane(T value) {
+  using Lanes [[gnu::vector_size(sizeof(Carried))]] = T;
+  auto lanes = std::bit_cast<Lanes>(anything());
+  lanes[0] = value;
+  return std::bit_cast<Carried>(lanes);
+}
+
+HANDLER dispatch(Instruction* ip, Slot* fp, Thread* thread, Carried carried) {
+  CARRY(ip->handler.load(std::memory_order_acquire), ip, carried);
+}
+
+COLD_HANDLER unwind(Instruction* /*ip*/, Slot* fp, Thread* thread, Carried /*carried*/) {
   Instruction* handler = slow::unwind(*thread);
   if (handler == nullptr) return;
   fp = thread->top_frame;
@@ -36,7 +58,7 @@ COLD_HANDLER unwind(Instruction* /*ip*/, Slot* fp, Thread* thread) {
 }
 
 template <Opcode opcode, slow::Path path>
-COLD_HANDLER slowly(Instruction* ip, Slot* fp, Thread* thread) {
+COLD_HANDLER slowly(Instruction* ip, Slot* fp, Thread* thread, Carried /*carried*/) {
   slow::Resumption resumption = slow::take(path, opcode, ip, fp, thread);
   if (resumption.ip == nullptr) GO(unwind, ip);
   GO(resumption.handler, resumption.ip);
@@ -57,16 +79,23 @@ INSTRUCTION(opcode.is(Op::move, Op::load_root)) {
 
 INSTRUCTION(opcode.is(Op::add, Op::compare_nan_greater)) {
   using T = CppType<opcode.type>;
-  T x = fp[ip->b].as<T>();
-  T y = opcode.form == Form::immediate ? static_cast<T>(ip->c) : fp[static_cast<uint32_t>(ip->c)].as<T>();
-  if constexpr (opcode.is(Op::divide, Op::remainder) && std::is_integral_v<T>) {
-    if (y == 0) [[unlikely]]
-      GO(fail<opcode>, ip);
-  }
+  using Immediate = std::conditional_t<opcode.is_real(), float, int32_t>;
+  T x = opcode.has_second_form() ? first_lane<T>(carried) : fp[ip->b].as<T>();
+  T y = opcode.has_immediate() ? std::bit_cast<Immediate>(ip->c) : fp[static_cast<uint32_t>(ip->c)].as<T>();
   if constexpr (opcode.op >= Op::compare) {
     fp[ip->a] = Slot::of(three_way<opcode.op>(x, y));
+  } else if constexpr (opcode.is(Op::divide, Op::remainder) && !opcode.is_real()) {
+    if (opcode.has_immediate() && y > 0 && (y & (y - 1)) == 0) {
+      fp[ip->a] = Slot::of(divide_by_power_of_two<opcode.op>(x, y));
+    } else if (y != 0) [[likely]] {
+      fp[ip->a] = Slot::of(calculate<opcode.op>(x, y));
+    } else {
+      GO(fail<opcode>, ip);
+    }
   } else {
-    fp[ip->a] = Slot::of(calculate<opcode.op>(x, y));
+    T result = calculate<opcode.op>(x, y);
+    fp[ip->a] = Slot::of(result);
+    if constexpr (opcode.sets_carried()) carried = in_first_lane(result);
   }
   NEXT();
 }
@@ -84,9 +113,13 @@ INSTRUCTION(opcode.is(Op::negate, Op::to_f64)) {
 
 // Control flow.
 
+inline bool wants_poll(const Thread* thread) { return thread->stack_limit.load(std::memory_order_relaxed) == nullptr; }
+
 INSTRUCTION(opcode.is_branch()) {
   using T = CppType<opcode.type>;
-  T y = opcode.form == Form::immediate ? static_cast<int16_t>(ip->b) : fp[ip->b].as<T>();
+  if (opcode.has_second_form() && wants_poll(thread)) [[unlikely]]
+    GO((slowly<opcode, slow::poll>), ip);
+  T y = opcode.has_immediate() ? static_cast<int16_t>(ip->b) : fp[ip->b].as<T>();
   if (holds(opcode.op, fp[ip->a].as<T>(), y)) GO(dispatch, ip->plus(ip->c));
   NEXT();
 }
@@ -278,7 +311,7 @@ INSTRUCTION(opcode.is(Op::call_static, Op::call_virtual)) {
   GO(dispatch, code->entry());
 }
 
-HANDLER return_to_caller(Instruction* ip, Slot* fp, Thread* thread) {
+HANDLER return_to_caller(Instruction* ip, Slot* fp, Thread* thread, Carried /*carried*/) {
   Slot result = fp[ip->b];
   Instruction* call = Frame::of(fp).call;
   fp = Frame::of(fp).caller;
@@ -329,7 +362,7 @@ INSTRUCTION(opcode.op == Op::leave_interpreter) {
 // Safepoints, profiling and linking. Threads race on the counters, which only need to be about right.
 
 INSTRUCTION(opcode.is(Op::poll, Op::count_loop)) {
-  if (opcode.op != Op::count_call && thread->stack_limit.load(std::memory_order_relaxed) == nullptr) [[unlikely]] {
+  if (opcode.op != Op::count_call && wants_poll(thread)) [[unlikely]] {
     GO((slowly<opcode, slow::poll>), ip);
   }
   if (opcode.op != Op::poll && --ip->c < 0) [[unlikely]]

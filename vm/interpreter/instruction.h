@@ -46,7 +46,7 @@ enum class Op : uint8_t {
   to_i64,
   to_f32,
   to_f64,
-  // if a op b, go c bytes on; in the order of the bytecodes, so that flipping the lowest bit negates
+  // if a op b, go c bytes on; in the order of the bytecodes, so that flipping the lowest bit negates; NaN is greater
   if_equal,
   if_not_equal,
   if_less,
@@ -103,8 +103,12 @@ enum class Type : uint8_t { none, i8, u16, i16, i32, i64, f32, f64, ref, referen
 /// An operation's further choice, which saves its handler a test.
 enum class Form : uint8_t {
   plain = 0,
-  immediate = 1,  ///< The last operand of arithmetic or a branch is a number, not a register.
+  immediate = 1,  ///< The last operand of arithmetic or a branch is a number (int or float), not a register.
   fenced = 1,     ///< A volatile store.
+  chained = 2,    ///< Floating-point arithmetic whose b is the carried value.
+  chained_immediate = 3,
+  polling = 2,  ///< A branch that polls first.
+  polling_immediate = 3,
   two_arguments = 0,
   four_arguments = 1,
   many_arguments = 2,
@@ -112,7 +116,7 @@ enum class Form : uint8_t {
 
 struct Opcode {
   static constexpr size_t kTypes = static_cast<size_t>(Type::referent) + 1;
-  static constexpr size_t kForms = 3;
+  static constexpr size_t kForms = 4;
   static constexpr size_t kCount = static_cast<size_t>(Op::label) * kTypes * kForms;
 
   constexpr size_t index() const {
@@ -122,6 +126,18 @@ struct Opcode {
   constexpr bool is_branch() const { return is(Op::if_equal, Op::if_less_equal); }
   constexpr bool is_call() const { return is(Op::call_static, Op::call_intrinsic); }
   constexpr bool is_switch() const { return is(Op::table_switch, Op::lookup_switch); }
+  constexpr bool is_real() const { return type == Type::f32 || type == Type::f64; }
+  /// These two are for arithmetic and branches, where `second` stands for chained and polling.
+  constexpr bool has_immediate() const { return (static_cast<int>(form) & 1) != 0; }
+  constexpr bool has_second_form() const { return (static_cast<int>(form) & 2) != 0; }
+  constexpr Opcode in_second_form() const { return {op, type, static_cast<Form>(static_cast<int>(form) | 2)}; }
+  /// Whether its result becomes the carried value.
+  constexpr bool sets_carried() const { return is(Op::add, Op::divide) && is_real(); }
+  /// Whether it hands the carried value on. All of these only write a, and call nothing unless they throw.
+  constexpr bool keeps_carried() const {
+    return (is(Op::move, Op::to_f64) && !(op == Op::remainder && is_real())) || op == Op::load_element ||
+           op == Op::array_length || (op == Op::get_field && type != Type::referent);
+  }
   bool operator==(const Opcode&) const = default;
 
   Op op;
@@ -129,15 +145,19 @@ struct Opcode {
   Form form = Form::plain;
 };
 
-// With no callee-saved registers, the handlers' three arguments stay in place across calls of helpers.
+// With no callee-saved registers, the handlers' arguments stay in place across calls of helpers.
 #if __has_feature(address_sanitizer)
 #define VM_HANDLER_ABI
 #else
 #define VM_HANDLER_ABI __attribute__((preserve_none))
 #endif
 
+/// The last floating-point result, in its first lane. It goes from handler to handler in a machine register, since
+/// storing a number and loading it again takes three times as long as adding to it.
+using Carried = float __attribute__((vector_size(16)));
+
 /// Executes an instruction and jumps to the next one's handler. `fp` points at the frame's registers.
-using HandlerFunction = VM_HANDLER_ABI void(Instruction* ip, Slot* fp, Thread* thread);
+using HandlerFunction = VM_HANDLER_ABI void(Instruction* ip, Slot* fp, Thread* thread, Carried carried);
 using Handler = HandlerFunction*;
 
 struct Instruction {

@@ -88,7 +88,7 @@ Slot invoke(Method& method, std::span<const Slot> arguments) {
   Frame::of(fp) = {outer, &exit.call, &code};
   std::ranges::copy(arguments, fp);
 
-  code.entry()->handler.load()(code.entry(), fp, &thread);
+  code.entry()->handler.load()(code.entry(), fp, &thread, Carried{});
 
   bool returned = thread.top_instruction == &exit.leave;
   thread.top_instruction = Frame::of(outer).call;

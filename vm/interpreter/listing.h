@@ -60,8 +60,9 @@ struct Listing {
   bool optimized = false;
 };
 
-/// Shortens the chains of jumps and tests that inlining leaves behind.
-void simplify_jumps(Listing& listing);
+/// Shortens the chains of jumps and tests that inlining leaves behind, lets loops test at their ends, and chains
+/// floating-point arithmetic.
+void improve(Listing& listing);
 
 Code* assemble(const Listing& listing);
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/listing.h"
 
@@ -6,6 +8,7 @@ namespace {
 
 /// Bounds each walk along jumps, which may form a cycle.
 constexpr int kMaxSteps = 12;
+constexpr size_t kMaxTestNodes = 4;
 
 class Peephole {
  public:
@@ -17,24 +20,29 @@ class Peephole {
       if (nodes_[index].opcode.op == Op::constant) decide_branch(index);
     }
     for (Node& node : nodes_) thread_jump(node);
+    invert_loops();
     drop_dead_code();
     drop_dead_code();
     drop_short_jumps();
+    chain_arithmetic();
   }
 
  private:
+  /// Whether it only computes its register a.
+  static bool is_simple(const Node& node) { return node.is_linked && node.opcode.keeps_carried(); }
+
   static bool tests_int(const Node& node) {
     return node.consumes && node.opcode.is_branch() && node.opcode.type == Type::i32 &&
            node.opcode.form == Form::immediate;
   }
 
-  /// Gives both outcomes of a test a label that a decided branch can jump to.
+  /// Gives both outcomes of a branch a label that can be jumped to in its place.
   void label_fall_throughs() {
     std::vector<Node> labelled;
     labelled.reserve(nodes_.size() + nodes_.size() / 4);
     for (const Node& node : nodes_) {
       labelled.push_back(node);
-      if (tests_int(node)) labelled.push_back({.opcode = {Op::label}, .target = listing_.labels++});
+      if (node.opcode.is_branch()) labelled.push_back({.opcode = {Op::label}, .target = listing_.labels++});
     }
     nodes_ = std::move(labelled);
     places_.resize(listing_.labels);
@@ -77,6 +85,60 @@ class Peephole {
       if (reached.opcode.op != Op::jump) return;
       node.target = reached.target;
     }
+  }
+
+  /// The poll at a loop's header and what follows it up to the first branch, if that is short. Otherwise empty.
+  std::span<const Node> loop_test(Label header) const {
+    size_t first = skip_labels(places_[header]);
+    if (nodes_[first].opcode.op != Op::poll) return {};
+    size_t last = first + 1;
+    while (last - first <= kMaxTestNodes && is_simple(nodes_[last])) ++last;
+    return std::span(nodes_).subspan(first, nodes_[last].opcode.is_branch() ? last + 1 - first : 0);
+  }
+
+  /// A jump to a loop's test becomes a copy of that test, which saves the jump in each round.
+  void invert_loops() {
+    std::vector<Node> inverted;
+    inverted.reserve(nodes_.size() + kMaxSteps);
+    for (const Node& node : nodes_) {
+      std::span<const Node> test = node.opcode.op == Op::jump ? loop_test(node.target) : std::span<const Node>();
+      if (test.empty()) {
+        inverted.push_back(node);
+        continue;
+      }
+      Node branch = test.back();
+      if (test.size() == 2 && branch.opcode.type == Type::i32) {
+        branch.opcode = branch.opcode.in_second_form();
+        branch.site = test.front().site;
+      } else {
+        for (const Node& step : test.first(test.size() - 1)) inverted.emplace_back(step).landmark = Node::kNone;
+      }
+      branch.opcode.op = negated(branch.opcode.op);
+      Label exit = std::exchange(branch.target, nodes_[&test.back() - nodes_.data() + 1].target);
+      inverted.push_back(branch);
+      inverted.push_back({.opcode = {Op::jump}, .target = exit});
+    }
+    nodes_ = std::move(inverted);
+  }
+
+  void chain_arithmetic() {
+    const Node* carried = nullptr;
+    for (Node& node : nodes_) {
+      if (!is_simple(node)) {
+        carried = nullptr;
+      } else if (node.opcode.sets_carried()) {
+        if (carried != nullptr && carried->opcode.type == node.opcode.type) chain(node, carried->a);
+        carried = &node;
+      } else if (carried != nullptr && node.a == carried->a) {
+        carried = nullptr;
+      }
+    }
+  }
+
+  static void chain(Node& node, uint16_t carried) {
+    bool commutes = node.opcode.op == Op::add || node.opcode.op == Op::multiply;
+    if (commutes && !node.opcode.has_immediate() && node.c == carried) node.c = std::exchange(node.b, carried);
+    if (node.b == carried) node.opcode = node.opcode.in_second_form();
   }
 
   void drop_dead_code() {
@@ -126,6 +188,6 @@ class Peephole {
 
 }  // namespace
 
-void simplify_jumps(Listing& listing) { Peephole(listing).run(); }
+void improve(Listing& listing) { Peephole(listing).run(); }
 
 }  // namespace vm

@@ -127,7 +127,9 @@ Resumption synchronize(Opcode opcode, Instruction* ip, Slot* fp) {
 
 Resumption poll(Opcode opcode, Instruction* ip, Slot* /*fp*/) {
   Thread::current().poll();
-  return after(opcode, ip);
+  if (!opcode.is_branch()) return after(opcode, ip);
+  opcode.form = opcode.has_immediate() ? Form::immediate : Form::plain;
+  return {ip, handler_of(opcode)};
 }
 
 Resumption prepare_call(Opcode opcode, Instruction* ip, Slot* fp) {

@@ -19,6 +19,19 @@ int64_t bits_of(double value) { return std::bit_cast<int64_t>(value); }
 
 bool is_commutative(Op op) { return op == Op::add || op == Op::multiply || (op >= Op::bit_and && op <= Op::bit_xor); }
 
+/// A constant as an instruction's last operand, if it fits. A subtraction gets its negative, to add.
+std::optional<int32_t> immediate(Op op, char type, std::optional<int64_t> bits) {
+  if (!bits) return {};
+  if (type == 'I' || type == 'J') {
+    if (!std::in_range<int32_t>(*bits) || *bits == INT32_MIN) return {};
+    return static_cast<int32_t>(op == Op::subtract ? -*bits : *bits);
+  }
+  double value = type == 'F' ? std::bit_cast<float>(static_cast<int32_t>(*bits)) : std::bit_cast<double>(*bits);
+  auto narrow = static_cast<float>(value);
+  if (op > Op::multiply || narrow != value) return {};
+  return std::bit_cast<int32_t>(op == Op::subtract ? -narrow : narrow);
+}
+
 }  // namespace
 
 void Translator::translate_bytecode() {
@@ -85,18 +98,11 @@ void Translator::translate_stack_operation() {
 
 void Translator::translate_arithmetic(Op op, char type) {
   bool is_integer = type == 'I' || type == 'J';
-  auto is_immediate = [&](const Value& value) {
-    return is_integer && value.constant && std::in_range<int32_t>(*value.constant) && *value.constant != INT32_MIN;
-  };
-  size_t second = is_commutative(op) && is_immediate(operand(1)) ? 1 : 0;
+  size_t second = is_commutative(op) && immediate(op, type, operand(1).constant) ? 1 : 0;
   Node node{.opcode = {op, number_type(type)}, .b = register_of(1 - second)};
-  if (is_immediate(operand(second))) {
-    node.opcode.form = Form::immediate;
-    node.c = static_cast<int32_t>(operand(second).constant.value_or(0));
-    if (op == Op::subtract) {
-      node.opcode.op = Op::add;
-      node.c = -node.c;
-    }
+  if (std::optional<int32_t> number = immediate(op, type, operand(second).constant)) {
+    node.opcode = {op == Op::subtract ? Op::add : op, node.opcode.type, Form::immediate};
+    node.c = *number;
   } else {
     node.c = register_of(second);
   }
@@ -145,18 +151,22 @@ void Translator::translate_comparison(Op condition) {
   } else {
     node.b = register_of(0);
   }
-  if (right == 0 && node.consumes) absorb_long_comparison(node);
+  if (right == 0 && node.consumes) absorb_comparison(node);
   drop(2);
   node.target = edge_to(context_->decoded.operand);
   emit(node);
 }
 
-/// Makes one instruction of lcmp and the test of its result.
-void Translator::absorb_long_comparison(Node& branch) {
+/// Makes one instruction of a comparison of longs, floats or doubles and the test of its result.
+void Translator::absorb_comparison(Node& branch) {
   const Node& last = listing_.nodes.back();
-  if (last.opcode.op != Op::compare || last.opcode.type != Type::i64 || last.a != branch.a) return;
+  if (!last.opcode.is(Op::compare, Op::compare_nan_greater) || last.a != branch.a) return;
   if (last.opcode.form == Form::immediate && !std::in_range<int16_t>(last.c)) return;
-  branch = {.opcode = {branch.opcode.op, Type::i64, last.opcode.form}, .a = last.b, .b = static_cast<uint16_t>(last.c)};
+  branch = {.opcode = {branch.opcode.op, last.opcode.type, last.opcode.form}, .a = last.b, .b = static_cast<uint16_t>(last.c)};
+  if (last.opcode.is_real() && last.opcode.op == Op::compare) {
+    branch.opcode.op = mirrored(branch.opcode.op);
+    std::swap(branch.a, branch.b);
+  }
   listing_.nodes.pop_back();
 }
 

@@ -81,7 +81,7 @@ Translator::Translator(Method& method, bool optimizing) : method_(method), outli
 /// A jump back may show that a register is not always a reference. Then the whole method is translated again.
 Code* Translator::run() {
   while (std::exchange(needs_pass_, false)) translate_pass();
-  if (listing_.optimized) simplify_jumps(listing_);
+  if (listing_.optimized) improve(listing_);
   return assemble(listing_);
 }
 

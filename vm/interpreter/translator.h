@@ -127,7 +127,7 @@ class Translator {
   void translate_increment();
   void translate_branch();
   void translate_comparison(Op condition);
-  void absorb_long_comparison(Node& branch);
+  void absorb_comparison(Node& branch);
   void translate_goto();
   void translate_switch();
   void translate_return();

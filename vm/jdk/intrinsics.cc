@@ -1,3 +1,5 @@
+#include <nmmintrin.h>
+
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -127,7 +129,27 @@ std::optional<int32_t> mismatch(Ref first, int64_t first_offset, Ref second, int
   return same < bytes ? same >> shift : ~0;
 }
 
+uint32_t crc32c_of(uint32_t crc, std::span<const uint8_t> bytes) {
+  for (uint64_t word = 0; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    crc = _mm_crc32_u64(crc, word);
+  }
+  for (uint8_t byte : bytes) crc = _mm_crc32_u8(crc, byte);
+  return crc;
+}
+
+// The processor takes a millisecond for some megabytes, and the method's own loop a hundred times as long, so these
+// two never decline.
+uint32_t crc32c_of_array(uint32_t crc, Ref array, int32_t begin, int32_t end) {
+  return crc32c_of(crc, {gc::elements_of<uint8_t>(array) + begin, gc::elements_of<uint8_t>(array) + end});
+}
+
+uint32_t crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, int32_t end) {
+  return crc32c_of(crc, {memory + begin, memory + end});
+}
+
 const Implementations kAll[] = {
+    {"java/util/zip/CRC32C", {}, {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", intrinsic<crc32c_of_memory>}}},
     {"java/lang/Float",
      {},
      {{"floatToRawIntBits", intrinsic<cast_bits<int32_t, float>>},

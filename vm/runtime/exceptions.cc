@@ -1,5 +1,6 @@
 #include "vm/runtime/exceptions.h"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include "vm/jdk/known.h"
@@ -88,6 +89,8 @@ void reserve_out_of_memory_errors() {
 }
 
 void convert_exception() {
+  // Each throw takes microseconds.
+  if (*abi::__cxa_current_exception_type() == typeid(JavaException)) return;
   try {
     try {
       throw;

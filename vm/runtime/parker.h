@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -20,9 +21,15 @@ class Parker {
   void unpark();
 
  private:
+  bool spin();
+  void sleep(Deadline deadline);
+
   std::mutex mutex_;
   std::condition_variable given_;
-  bool permit_ = false;
+  std::atomic<bool> permit_{false};
+  /// After each spin in vain, twice as many waits go without.
+  uint32_t backoff_ = 0;
+  uint32_t waits_without_spin_ = 0;
 };
 
 }  // namespace vm
