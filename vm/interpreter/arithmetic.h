@@ -98,7 +98,8 @@ constexpr Op negated(Op condition) {
 
 /// The condition that holds for the operands in the other order.
 constexpr Op mirrored(Op condition) {
-  return condition < Op::if_less ? condition : nth(Op::if_less, (static_cast<int>(condition) - static_cast<int>(Op::if_less)) ^ 2);
+  return condition < Op::if_less ? condition
+                                 : nth(Op::if_less, (static_cast<int>(condition) - static_cast<int>(Op::if_less)) ^ 2);
 }
 
 }  // namespace vm

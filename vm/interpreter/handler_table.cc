@@ -15,7 +15,8 @@ constexpr bool is_valid(Opcode opcode) {
   bool integer = type_in(i32, i64) && plain_or_other;
   if (opcode.sets_carried()) return !opcode.has_immediate() || opcode.op == add || opcode.op == multiply;
   if (opcode.is_branch()) return integer || opcode.type == i32 || (opcode.is_real() && plain);
-  if (opcode.is(add, remainder) || opcode.is(compare, compare_nan_greater)) return integer || (opcode.is_real() && plain);
+  if (opcode.is(add, remainder) || opcode.is(compare, compare_nan_greater))
+    return integer || (opcode.is_real() && plain);
   if (opcode.is(bit_and, unsigned_shift_right)) return integer;
   if (opcode.is(to_i8, to_i16)) return opcode.type == i32 && plain;
   if (opcode.is(negate, to_f64)) return type_in(i32, f64) && plain;
@@ -23,7 +24,8 @@ constexpr bool is_valid(Opcode opcode) {
     bool stored = type_in(i8, i64) || opcode.type == ref || opcode == Opcode{get_field, referent};
     return stored && (opcode.op == put_field ? plain_or_other : plain);
   }
-  return opcode.type == none && (plain || (opcode.form <= Form::many_arguments && (opcode.is_call() || opcode.op == Op::link)));
+  return opcode.type == none &&
+         (plain || (opcode.form <= Form::many_arguments && (opcode.is_call() || opcode.op == Op::link)));
 }
 
 constexpr Opcode opcode_at(size_t index) {

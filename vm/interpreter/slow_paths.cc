@@ -152,7 +152,9 @@ Resumption prepare_handle_jump(Opcode /*opcode*/, Instruction* ip, Slot* fp) {
 }
 
 Resumption run_native(Opcode /*opcode*/, Instruction* ip, Slot* fp) {
-  fp[0] = call_native(Frame::of(fp).code->method(), fp);
+  Slot result = call_native(Frame::of(fp).code->method(), fp);
+  if (Thread::current().exception != Ref::null) return {};
+  fp[0] = result;
   return {ip, handler_of({Op::return_value})};
 }
 

@@ -162,7 +162,9 @@ void Translator::absorb_comparison(Node& branch) {
   const Node& last = listing_.nodes.back();
   if (!last.opcode.is(Op::compare, Op::compare_nan_greater) || last.a != branch.a) return;
   if (last.opcode.form == Form::immediate && !std::in_range<int16_t>(last.c)) return;
-  branch = {.opcode = {branch.opcode.op, last.opcode.type, last.opcode.form}, .a = last.b, .b = static_cast<uint16_t>(last.c)};
+  branch = {.opcode = {branch.opcode.op, last.opcode.type, last.opcode.form},
+            .a = last.b,
+            .b = static_cast<uint16_t>(last.c)};
   if (last.opcode.is_real() && last.opcode.op == Op::compare) {
     branch.opcode.op = mirrored(branch.opcode.op);
     std::swap(branch.a, branch.b);

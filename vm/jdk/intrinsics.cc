@@ -149,7 +149,9 @@ uint32_t crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, in
 }
 
 const Implementations kAll[] = {
-    {"java/util/zip/CRC32C", {}, {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", intrinsic<crc32c_of_memory>}}},
+    {"java/util/zip/CRC32C",
+     {},
+     {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", intrinsic<crc32c_of_memory>}}},
     {"java/lang/Float",
      {},
      {{"floatToRawIntBits", intrinsic<cast_bits<int32_t, float>>},

@@ -71,6 +71,7 @@ void verify_old_class(Class& type) {
   frame.run([&](JNIEnv* env) {
     verdict = verifier(env, mirror, message.data(), static_cast<jint>(message.size()), type.file->major_version);
   });
+  if (Thread::current().exception != Ref::null) throw JavaException();
   message.resize(std::strlen(message.c_str()));
   if (verdict == Verdict::out_of_memory) throw_out_of_memory(message);
   if (verdict == Verdict::malformed) throw_new("java/lang/ClassFormatError", message);

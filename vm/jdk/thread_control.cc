@@ -53,7 +53,8 @@ void park(Handle /*unsafe*/, bool is_absolute, int64_t time) {
 }
 
 void unpark(Ref /*unsafe*/, Ref object) {
-  with_thread(object, [](Thread& thread) { thread.permit.unpark(); });
+  std::unique_lock lock(runtime().threads_mutex);
+  if (Thread* thread = object != Ref::null ? native_thread_of(object) : nullptr) thread->permit.unpark(std::move(lock));
 }
 
 Ref current_thread() { return Thread::current().java_thread; }

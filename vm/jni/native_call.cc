@@ -144,7 +144,7 @@ Slot to_java(char type, uint64_t result) {
     for (size_t i = 0; i < count; ++i) places[i] = &words[i];
     frame.run([&](JNIEnv*) { ffi_call(&link.interface, FFI_FN(function), &result, places); });
   }
-  return to_java(link.result, result);
+  return Thread::current().exception == Ref::null ? to_java(link.result, result) : Slot{};
 }
 
 Slot call_linked(Method& method, NativeLink& link, Slot* arguments) {

@@ -6,7 +6,7 @@ namespace vm {
 
 /// Runs a native method whose frame is the thread's newest, and whose `arguments` are that frame's registers. It links
 /// the method on its first call: to a builtin, or else to a JNI function. It takes the lock of a synchronized method.
-/// Throws JavaException; a Ref result is bare.
+/// A builtin throws JavaException, and a JNI function leaves its exception pending. A Ref result is bare.
 Slot call_native(Method& method, Slot* arguments);
 
 /// For Method's destructor.

@@ -35,14 +35,13 @@ class NativeFrame {
   NativeFrame(const NativeFrame&) = delete;
   NativeFrame& operator=(const NativeFrame&) = delete;
 
-  /// Runs native code in a safe region. Throws the exception that it leaves pending.
+  /// Runs native code in a safe region. It may leave an exception pending.
   template <class Code>
   void run(Code code) {
     unsigned outer_depth = std::exchange(thread_.critical_depth, 0);
     thread_.mutator.enter_safe_region();
     code(&thread_.jni);
     if (std::exchange(thread_.critical_depth, outer_depth) == 0) thread_.mutator.leave_safe_region();
-    if (thread_.exception != Ref::null) throw JavaException();
   }
 
  private:

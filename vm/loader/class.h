@@ -134,7 +134,7 @@ struct Class {
   bool permanent = false;
   std::atomic<ClassState> state{ClassState::loaded};
   Ref* mirror_root = nullptr;
-  std::vector<Class*> all_interfaces;
+  std::vector<Class*> all_interfaces;  ///< Each once: its superclass's, then its own, each before what it extends.
 
   std::string name;  ///< Internal, as "java/lang/String", "[I" or "int".
   Loader* loader = nullptr;

@@ -16,6 +16,8 @@ struct Registry {
   std::vector<std::unique_ptr<Class>> permanent_classes;
   std::vector<std::unique_ptr<Class>> mortal_classes;
   std::vector<std::unique_ptr<Loader>> loaders;
+  /// Those of the mortal classes and the loaders, since every pause looks at them all.
+  std::vector<const Ref*> roots;
   ClassCounts counts;
   std::atomic<size_t> raised_threshold{0};
 };
@@ -64,11 +66,13 @@ Class& register_class(std::unique_ptr<Class> type) {
   std::lock_guard lock(registry.mutex);
   registry.counts.loaded += type->file != nullptr ? 1 : 0;
   registry.counts.metaspace_bytes += type->metaspace_bytes;
+  if (!type->permanent) registry.roots.push_back(type->mirror_root);
   return *(type->permanent ? registry.permanent_classes : registry.mortal_classes).emplace_back(std::move(type));
 }
 
 void register_loader(std::unique_ptr<Loader> loader) {
   std::lock_guard lock(registry.mutex);
+  registry.roots.push_back(loader->root);
   registry.loaders.push_back(std::move(loader));
 }
 
@@ -82,10 +86,7 @@ void for_each_class(const std::function<void(Class&)>& visit) {
 void unload_dead_classes() {
   auto is_dead_class = [](const auto& type) { return *type->mirror_root == Ref::null; };
   auto is_dead_loader = [](const auto& loader) { return *loader->root == Ref::null; };
-  if (std::ranges::none_of(registry.mortal_classes, is_dead_class) &&
-      std::ranges::none_of(registry.loaders, is_dead_loader)) {
-    return;
-  }
+  if (std::erase_if(registry.roots, [](const Ref* root) { return *root == Ref::null; }) == 0) return;
   forget_mortal_selections();
   forget_constraints_of_dead_loaders();
   std::erase_if(registry.mortal_classes, [&](const auto& type) {

@@ -138,10 +138,14 @@ void inherit(Class& type) {
     type.has_finalizer = type.super->has_finalizer;
   }
   if (type.depth < Class::kDisplaySize) type.display[type.depth] = &type;
-  auto add = [&](Class* interface) {
-    if (std::ranges::count(type.all_interfaces, interface) == 0) type.all_interfaces.push_back(interface);
-  };
   for (Class* interface : type.interfaces) {
+    // An interface's own list has no repeats.
+    size_t earlier = type.all_interfaces.size();
+    auto add = [&](Class* added) {
+      if (std::ranges::count(std::span(type.all_interfaces).first(earlier), added) == 0)
+        type.all_interfaces.push_back(added);
+    };
+    if (std::ranges::count(type.all_interfaces, interface) != 0) continue;
     add(interface);
     std::ranges::for_each(interface->all_interfaces, add);
   }

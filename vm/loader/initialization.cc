@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <unordered_set>
 
 #include "vm/interpreter/code.h"
 #include "vm/jdk/known.h"
@@ -61,9 +62,9 @@ void set_constant_values(Class& type) {
 }
 
 /// Those that declare a default method, each after its own superinterfaces.
-void initialize_interfaces(Class& type) {
+void initialize_interfaces(Class& type, std::unordered_set<Class*>& seen) {
   for (Class* interface : type.interfaces) {
-    initialize_interfaces(*interface);
+    if (!interface->interfaces.empty() && seen.insert(interface).second) initialize_interfaces(*interface, seen);
     auto is_default = [](const Method& method) { return !method.is(kAbstract | kStatic); };
     if (!interface->is_initialized() && std::ranges::any_of(interface->methods(), is_default)) initialize(*interface);
   }
@@ -73,7 +74,8 @@ void run_initializers(Class& type) {
   set_constant_values(type);
   if (!type.is_interface() && type.super != nullptr) {
     initialize(*type.super);
-    initialize_interfaces(type);
+    std::unordered_set<Class*> seen;
+    initialize_interfaces(type, seen);
   }
   if (Method* initializer = type.find_method("<clinit>", "()V")) {
     call(*initializer);

@@ -65,7 +65,10 @@ Field* lookup_field(Class& type, std::string_view name, std::string_view descrip
   for (Class* ancestor = &type; ancestor != nullptr; ancestor = ancestor->super) {
     if (Field* field = ancestor->find_field(name, descriptor); field != nullptr && field->info != nullptr) return field;
     for (Class* interface : ancestor->interfaces) {
-      if (Field* field = lookup_field(*interface, name, descriptor)) return field;
+      if (Field* field = interface->find_field(name, descriptor)) return field;
+      for (Class* inherited : interface->all_interfaces) {
+        if (Field* field = inherited->find_field(name, descriptor)) return field;
+      }
     }
   }
   return nullptr;

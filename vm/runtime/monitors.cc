@@ -89,7 +89,7 @@ void release(Ref object) {
   uint64_t quiet = gc::header_of(object).bits & ~kContendedBit;
   if (gc::header_word(object).compare_exchange_strong(quiet, quiet & ~kLockedBit)) return;
   Queue& queue = queue_of(object);
-  std::lock_guard lock(queue.mutex);
+  std::unique_lock lock(queue.mutex);
   Waiter* next = nullptr;
   if (auto first = queue.find(object, Waiter::Wants::lock); first != queue.waiters.end()) {
     next = *first;
@@ -98,7 +98,7 @@ void release(Ref object) {
   }
   bool is_contended = queue.find(object, Waiter::Wants::lock) != queue.waiters.end();
   gc::header_word(object).fetch_and(~(is_contended ? kLockedBit : kLockedBit | kContendedBit));
-  if (next != nullptr) next->thread.wakeup.unpark();
+  if (next != nullptr) next->thread.wakeup.unpark(std::move(lock));
 }
 
 /// False if this thread does not hold the lock.

@@ -1,8 +1,12 @@
 #include "vm/runtime/parker.h"
 
 #include <immintrin.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "vm/runtime/thread.h"
 
@@ -22,7 +26,7 @@ bool Parker::spin() {
     --waits_without_spin_;
     return false;
   }
-  for (auto end = std::chrono::steady_clock::now() + kLongestSpin; !permit_; _mm_pause()) {
+  for (auto end = std::chrono::steady_clock::now() + kLongestSpin; state_ != State::given; _mm_pause()) {
     if (std::chrono::steady_clock::now() < end) continue;
     waits_without_spin_ = backoff_ = std::min(backoff_ * 2 + 1, kMaxBackoff);
     return false;
@@ -32,26 +36,28 @@ bool Parker::spin() {
 }
 
 void Parker::sleep(Deadline deadline) {
-  std::unique_lock lock(mutex_);
-  if (deadline) {
-    given_.wait_until(lock, *deadline, [&] { return permit_.load(); });
-  } else {
-    given_.wait(lock, [&] { return permit_.load(); });
+  if (State empty = State::empty; !state_.compare_exchange_strong(empty, State::sleeping)) return;
+  auto end = std::lldiv(std::chrono::nanoseconds(deadline.value_or(Deadline::value_type()).time_since_epoch()).count(),
+                        std::nano::den);
+  timespec time{end.quot, end.rem};
+  while (state_ == State::sleeping) {
+    long result = syscall(SYS_futex, &state_, FUTEX_WAIT_BITSET_PRIVATE, State::sleeping, deadline ? &time : nullptr,
+                          nullptr, FUTEX_BITSET_MATCH_ANY);
+    if (result != 0 && errno == ETIMEDOUT) return;
   }
 }
 
 bool Parker::park(Deadline deadline) {
   gc::SafeRegion safe(Thread::current().mutator);
-  if (!permit_ && !spin()) sleep(deadline);
-  return permit_.exchange(false);
+  if (state_ != State::given && !spin()) sleep(deadline);
+  return state_.exchange(State::empty) == State::given;
 }
 
-void Parker::unpark() {
-  {
-    std::lock_guard lock(mutex_);
-    permit_ = true;
-  }
-  given_.notify_one();
+/// Waking uses only the futex's address, so this may have been freed by then.
+void Parker::unpark(std::unique_lock<std::mutex> lock) {
+  bool sleeps = state_.exchange(State::given) == State::sleeping;
+  if (lock) lock.unlock();
+  if (sleeps) syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1);
 }
 
 }  // namespace vm

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 
@@ -18,18 +17,20 @@ class Parker {
  public:
   /// Takes the permit, waiting for it in a safe region. False if the deadline came first.
   bool park(Deadline deadline = {});
-  void unpark();
+  /// `lock` is what keeps this alive, if anything must. It is released before the thread is woken, which may take over
+  /// the processor at once and want the same mutex.
+  void unpark(std::unique_lock<std::mutex> lock = {});
 
  private:
+  enum class State : uint32_t { empty, given, sleeping };
+
   bool spin();
   void sleep(Deadline deadline);
 
-  std::mutex mutex_;
-  std::condition_variable given_;
-  std::atomic<bool> permit_{false};
+  std::atomic<State> state_{State::empty};  ///< A futex.
   /// After each spin in vain, twice as many waits go without.
-  uint32_t backoff_ = 0;
-  uint32_t waits_without_spin_ = 0;
+  uint32_t backoff_ = 3;
+  uint32_t waits_without_spin_ = backoff_;
 };
 
 }  // namespace vm

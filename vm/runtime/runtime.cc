@@ -7,6 +7,7 @@
 #include "vm/jdk/strings.h"
 #include "vm/launcher/launcher.h"
 #include "vm/loader/class_registry.h"
+#include "vm/runtime/root_batch.h"
 #include "vm/runtime/crash.h"
 
 namespace vm {
@@ -16,6 +17,23 @@ gc::Settings heap_settings(const Options& options) {
   gc::Settings settings = gc::Settings::from_flags(options.heap_flags);
   settings.add_provenance("jdk", jdk_version(options.java_home));
   return settings;
+}
+
+/// Most of many threads are idle, so all that is theirs misses the cache.
+void visit_threads(std::span<Thread* const> threads, gc::RootVisitor& visitor) {
+  constexpr size_t kAhead = 4;
+  RootBatch batch(visitor);
+  for (size_t index = 0; index < threads.size(); ++index) {
+    if (index + 2 * kAhead < threads.size()) {
+      __builtin_prefetch(&threads[index + 2 * kAhead]->top_frame);
+      __builtin_prefetch(&threads[index + 2 * kAhead]->java_thread);
+      const Thread& soon = *threads[index + kAhead];
+      __builtin_prefetch(soon.top_frame);
+      __builtin_prefetch(soon.stack.begin());
+      __builtin_prefetch(soon.handles.begin());
+    }
+    threads[index]->visit_roots(batch);
+  }
 }
 
 }  // namespace
@@ -38,7 +56,7 @@ void Runtime::stop_mutators() {
 void Runtime::resume_mutators() { heap.resume_threads(); }
 
 void Runtime::visit_roots(gc::RootVisitor& visitor) {
-  for (Thread* thread : threads) thread->visit_roots(visitor);
+  visit_threads(threads, visitor);
   visitor.visit(strong_roots.roots());
   visitor.visit({&pending_references(), 1});
 }

@@ -51,7 +51,8 @@ void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor) {
     }
     // The methods that were inlined cannot be unloaded before this one. Its own root is updated with the weak ones.
     if (const Class& holder = *code.method().holder; !holder.permanent) {
-      Ref mirror = *holder.mirror_root;
+      static Ref mirror;  // A RootBatch writes to it later.
+      mirror = *holder.mirror_root;
       visitor.visit({&mirror, 1});
     }
     return true;

@@ -3,9 +3,11 @@
 // change over while they run, and the library methods that have short cuts.
 import java.lang.ref.*;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 import java.util.concurrent.Callable;
+import java.util.zip.CRC32C;
 
 public class HotCode {
     static class Cell {
@@ -88,9 +90,31 @@ public class HotCode {
         }
     }
 
+    static long numbers(double x, double y, long n) {
+        float f = (float) x, g = (float) y;
+        long bits = (x < y ? 1 : 0) + (x <= y ? 2 : 0) + (x > y ? 4 : 0) + (x >= y ? 8 : 0) + (x == y ? 16 : 0) + (!(f < g) ? 32 : 0) + (!(f >= g) ? 64 : 0);
+        for (double step = x; step < y && bits < 999; step += 0.5) bits += 128;
+        bits = bits * 31 + Double.hashCode((x - 0.0) * 2 - y) + Double.hashCode(y - (x * y + 0.1) / y) + Float.hashCode((f - 0f) * 0.1f + g * (f + 1));
+        return bits * 31 + n / 8 + n % 8 * 3 + n / 1 + n % 1 + n / -4 + (int) n / (1 << 30) + (int) n % 2 * 5 + (int) n / 7;
+    }
+
+    static void arithmetic() {
+        double[] reals = {0.0, -0.0, 1, -2.5, 1e308, Double.MIN_VALUE, Double.NEGATIVE_INFINITY, Double.NaN};
+        long[] integers = {0, 1, -1, -8, -9, 15, Integer.MIN_VALUE, Long.MIN_VALUE, Long.MAX_VALUE};
+        long sum = 0;
+        for (double x : reals) for (double y : reals) for (long n : integers) sum = sum * 31 + numbers(x, y, n);
+        byte[] bytes = new byte[40];
+        new Random(1).nextBytes(bytes);
+        CRC32C crc = new CRC32C();
+        for (int i = 0; i < 500; i++) crc.update(bytes, i % 7, i % 33);
+        crc.update(ByteBuffer.allocateDirect(40).put(bytes).position(3));
+        System.out.println(sum + " " + crc.getValue());
+    }
+
     public static void main(String[] args) {
         inlining();
         System.out.println(survivesLoop() + " " + dropsArgument(new Object()));
         library();
+        arithmetic();
     }
 }
