@@ -7,8 +7,8 @@
 #include "vm/jdk/strings.h"
 #include "vm/launcher/launcher.h"
 #include "vm/loader/class_registry.h"
-#include "vm/runtime/root_batch.h"
 #include "vm/runtime/crash.h"
+#include "vm/runtime/root_batch.h"
 
 namespace vm {
 namespace {

@@ -1,6 +1,7 @@
 // flags: -Xmx32m -ea:... -da:ReflectionDetails -ea:java.util... -da:java.util.concurrent... -ea:java.util.concurrent.Future
 // What reflection says about classes and members, its conversions, and its errors.
 import java.lang.annotation.*;
+import java.lang.annotation.Retention;
 import java.lang.reflect.*;
 import java.util.*;
 import java.util.concurrent.Callable;
