@@ -55,11 +55,6 @@ void append_to_file(const fs::path& file, std::string_view text) {
   require_written(file, error);
 }
 
-bool is_nearly_full(const fs::path& folder) {
-  constexpr uintmax_t kLeastFreeBytes = 64 << 10;
-  return fs::space(folder).available < kLeastFreeBytes;
-}
-
 std::string digest(std::string_view text) {
   Crc64 crc;
   crc.process_bytes(text.data(), text.size());

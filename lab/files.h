@@ -11,9 +11,6 @@ void write_file(const std::filesystem::path& file, std::string_view text);
 /// Adds all of `text` to a file that exists, or nothing. Throws InputError.
 void append_to_file(const std::filesystem::path& file, std::string_view text);
 
-/// Whether a process that failed may have had no room on the folder's disk, even for its message.
-bool is_nearly_full(const std::filesystem::path& folder);
-
 /// Tells different contents apart.
 std::string digest(std::string_view text);
 std::string digest_of_file(const std::filesystem::path& file);

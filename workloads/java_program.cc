@@ -39,12 +39,14 @@ void compile(const fs::path& source, const std::vector<std::string>& jars, const
   fs::path draft = fmt::format("{}.{}", classes.string(), getpid());
   fs::create_directories(draft);
   Command javac{
-      .words = {jdk / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-sourcepath",
-                source.parent_path(), "-cp", fmt::to_string(fmt::join(jars, ":")), "-d", ".", source},
-      .errors = draft / "javac.txt",
+      .words = {jdk / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xmx256m", "-proc:none",
+                "-sourcepath", source.parent_path(), "-cp", fmt::to_string(fmt::join(jars, ":")), "-d", ".", source},
+      .output = draft / "output.txt",
+      .errors = draft / "errors.txt",
       .directory = draft};
   bool compiled = run_process(javac).status == 0;
-  std::string errors = read_text(javac.errors);
+  std::string errors = read_text(javac.output) + read_text(javac.errors);
+  if (is_nearly_full(draft)) errors = fmt::format("the disk of {} is full", classes.parent_path().string());
   std::error_code another_was_first;
   if (compiled) fs::rename(draft, classes, another_was_first);
   fs::remove_all(draft);

@@ -92,6 +92,11 @@ ProcessResult run_process(const Command& command) {
   return result;
 }
 
+bool is_nearly_full(const std::filesystem::path& folder) {
+  constexpr uintmax_t kLeastFreeBytes = 64 << 10;
+  return std::filesystem::space(folder).available < kLeastFreeBytes;
+}
+
 std::string read_text(const std::filesystem::path& file) {
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();

@@ -36,6 +36,9 @@ void use_standard_locale();
 /// Throws std::system_error.
 ProcessResult run_process(const Command& command);
 
+/// Whether a process that failed may have had no room on the folder's disk, even for its message.
+bool is_nearly_full(const std::filesystem::path& folder);
+
 /// All of a small file, such as a process's errors.
 std::string read_text(const std::filesystem::path& file);
 

@@ -7,6 +7,7 @@
 
 #include "gc/config/input.h"
 #include "gc/object/ref.h"
+#include "lab/files.h"
 #include "workloads/java_program.h"
 
 namespace lab {
@@ -59,10 +60,13 @@ size_t find_minimum_heap(const std::string& workload, const std::string& key, co
   size_t bytes = 0;
   if (std::ifstream(memory) >> bytes) return bytes;
   bytes = search(workload, runner, timeout_seconds, folder);
-  // A cache that cannot be written costs only the next search.
   std::error_code ignored;
   std::filesystem::create_directories(memory.parent_path(), ignored);
-  std::ofstream(memory) << bytes << '\n';
+  try {
+    write_file(memory, fmt::format("{}\n", bytes));
+  } catch (const gc::InputError& error) {
+    gc::warn(fmt::format("{}; the next experiment will search again", error.what()));
+  }
   return bytes;
 }
 

@@ -56,7 +56,7 @@ void add_recording(Measurement& measured, const Contender& contender, double sta
 }
 
 void require_room(const fs::path& folder) {
-  if (!is_nearly_full(folder) && !text_after(folder / kErrorsFile, std::strerror(ENOSPC)) &&
+  if (!workloads::is_nearly_full(folder) && !text_after(folder / kErrorsFile, std::strerror(ENOSPC)) &&
       !text_after(folder / kErrorsFile, std::strerror(EDQUOT))) {
     return;
   }

@@ -84,7 +84,8 @@ std::vector<Figure> Plotter::draw(const std::map<std::string, Table>& data, cons
     write_file(plot.words.back(), data.at(figure.name).csv());
   }
   if (workloads::run_process(plot).status != 0) {
-    std::string reason = is_nearly_full(folder) ? " the disk is full" : "\n" + workloads::read_text(plot.errors);
+    std::string reason =
+        workloads::is_nearly_full(folder) ? " the disk is full" : "\n" + workloads::read_text(plot.errors);
     remove_figures(folder);
     throw std::runtime_error(fmt::format("cannot draw the figures in {}:{}", folder.string(), reason));
   }

@@ -97,7 +97,7 @@ class Locales(Case):
                 }
             }""")
         subprocess.run([Path(os.environ["HOTSPOT"]).with_name("javac"), self.folder / "Show.java"], check=True)
-        self.write("é.json", '{"collector": "IMMIX", "heap": {"MAX": "16.5 MIB"}, "OPTIONS": {"headroom_percent": 2.5}}')
+        self.write("é.json", {"collector": "IMMIX", "heap": {"MAX": "16.5 MIB"}, "OPTIONS": {"headroom_percent": 2.5}})
         self.write("é/design.json", {"workloads": [{"name": "show", "java": ["-cp", str(self.folder), "Show"]}],
                                      "configs": ["../é.json", "hotspot"], "heaps": ["16m"], "runs": 1})
         for name, half in {"de_DE": "0,5", "tr_TR": "0,5", "C": "0.5"}.items():

@@ -103,7 +103,8 @@ class Commands(unittest.TestCase):
                     if words[0] == "java":
                         words = ["java", *(word for word in words if word[:2] == "-X" and "GCConfig" not in word)]
                     check = {"compare": "--dry-run", "java": "-version"}.get(words[0], "--help")
-                    self.run_in(self.folder_for("long"), shlex.join(["gclab", *(word for word in words if word != check), check]))
+                    words = [word for word in words if word != check]
+                    self.run_in(self.folder_for("long"), shlex.join(["gclab", *words, check]))
 
 
 class Pages(unittest.TestCase):

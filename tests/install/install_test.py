@@ -1,4 +1,4 @@
-"""gclab as it is handed out: an installed tree, the Debian package, and the collectors' library. BUILD names a build."""
+"""What is handed out: an installed tree, the Debian package, and the collectors' library. BUILD names a build."""
 
 import json
 import os
