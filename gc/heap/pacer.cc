@@ -34,10 +34,11 @@ void Pacer::start_cycle(Occupancy now) {
   note_progress(0);
 }
 
-/// The mutators may take half of the room at once, and the rest in step with marking, as if all in use were alive.
+/// The mutators may take half of the room at once, and a quarter in step with marking, as if all in use were alive.
+/// In that case the cycle frees nothing, and the next needs the last quarter.
 void Pacer::note_progress(size_t marked_bytes) {
   constexpr double kAtOnce = 0.5;
-  constexpr double kInStep = 0.45;
+  constexpr double kInStep = 0.25;
   double progress = static_cast<double>(marked_bytes) / static_cast<double>(at_start_->used + 1);
   auto allowed = [&](size_t taken) {
     auto room = static_cast<double>(max_ - std::min(taken, max_));

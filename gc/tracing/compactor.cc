@@ -31,6 +31,31 @@ struct Compactor::Forwarding {
     uint32_t moves = slot >= first_moved ? UINT32_MAX : 0;
     slot = static_cast<Ref>((moved & moves) | (object & ~moves));
   }
+
+  /// For the elements of a long array, of which often few move.
+  void adjust_elements(std::span<Ref> slots) const {
+    constexpr size_t kRun = 64;
+    RefRange moving({address_of(first_moved), address_of(Ref{UINT32_MAX})});
+    for (; slots.size() >= kRun; slots = slots.subspan(kRun)) {
+      for (uint64_t bits = moving.contains_each(slots.first<kRun>()); bits != 0; bits &= bits - 1) {
+        Ref& slot = slots[std::countr_zero(bits)];
+        slot = (*this)(slot);
+      }
+    }
+    for (Ref& slot : slots) adjust_without_branch(slot);
+  }
+
+  /// A visitor of slots.
+  template <bool kBranches>
+  struct Adjuster {
+    const Forwarding& forwarding;
+
+    [[gnu::always_inline]] void operator()(Ref& slot) const {
+      kBranches ? forwarding.adjust(slot) : forwarding.adjust_without_branch(slot);
+    }
+    /// On a copy, so that the original stays in registers.
+    [[gnu::always_inline]] void elements(std::span<Ref> slots) const { Forwarding(forwarding).adjust_elements(slots); }
+  };
 };
 
 /// The part of a source that a worker takes at a time.
@@ -250,7 +275,7 @@ void Compactor::adjust_straddler(const Stripe& stripe, Forwarding forwarding, Ob
     if (starts && object < forwarding.first_overflow)
       starts.record(address_of(forwarding(object)), type.size_of(object));
   }
-  for_each_slot_between(object, type, first, last, [&](Ref& slot) { forwarding.adjust(slot); });
+  for_each_slot_between(object, type, first, last, Forwarding::Adjuster<true>{forwarding});
 }
 
 void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, ObjectStarts starts) const {
@@ -310,9 +335,9 @@ void Compactor::move_objects(Range source, const Forwarding& shared, ObjectStart
       }
     };
     if (to == run) {
-      adjust_run([&](Ref& slot) { forwarding.adjust(slot); });
+      adjust_run(Forwarding::Adjuster<true>{forwarding});
     } else {
-      adjust_run([&](Ref& slot) { forwarding.adjust_without_branch(slot); });
+      adjust_run(Forwarding::Adjuster<false>{forwarding});
     }
     move(to, {run, next});
     to += next - run;

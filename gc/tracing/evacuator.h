@@ -73,8 +73,16 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
       return header.is_forwarded() ? header.forwardee(object) : Ref::null;
     };
     // Reading the headers costs cache misses, which pay only if the first one does.
-    if (copy_of(run.back()) == Ref::null) return Base::push_unreached(stack, run);
+    Ref last_copy = copy_of(run.back());
+    if (last_copy == Ref::null) return Base::push_unreached(stack, run);
     Destination destination = destination_;
+    if (std::ranges::count(run, Ref{run.back()}) == Run::extent) {
+      // As Arrays.fill() leaves it. A run lies on two cards at most.
+      std::ranges::fill(run, last_copy);
+      destination.record(run.front(), last_copy);
+      destination.record(run.back(), last_copy);
+      return stack;
+    }
     for (Ref& slot : run | std::views::reverse) {
       if (Ref copy = copy_of(slot); copy != Ref::null) {
         slot = copy;

@@ -116,8 +116,8 @@ TEST(TriColor, ThePacerHandsOutTheRoomInStepWithMarking) {
   EXPECT_TRUE(pacer.is_behind(with(31)));
   EXPECT_TRUE(pacer.is_behind({20 * kMegabyte, 31 * kMegabyte}));
   pacer.note_progress(10 * kMegabyte);
-  EXPECT_FALSE(pacer.is_behind(with(34)));
-  EXPECT_TRUE(pacer.is_behind(with(35)));
+  EXPECT_FALSE(pacer.is_behind(with(32)));
+  EXPECT_TRUE(pacer.is_behind(with(33)));
 }
 
 TEST(Cycles, ACollectionThatCanWaitIsACycleIfTheCollectorHasThem) {

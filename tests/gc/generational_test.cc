@@ -210,6 +210,31 @@ TEST(Cards, ListsExactlyTheDirtyOnesAndReadsOnlyTheirGroups) {
   }
 }
 
+TEST(LongArrays, KeepTheirElementsThroughEveryKindOfCollection) {
+  constexpr uint32_t kLength = 50'000;
+  for (const char* config : {"generational", "parallel", "cms", "g1"}) {
+    SmallProgram p({std::string("-XX:GCConfig=") + config, "-Xms16m", "-Xmx16m", "-XX:+VerifyAfterGC"});
+    TypeId array = p.host.heap.add_type({.name = "Object[]", .shape = Shape::ref_array});
+    p.roots[0] = p.thread.allocate_array(array, kLength, 2);
+    std::vector<size_t> expected(kLength);
+    std::mt19937 random(1);
+    for (size_t round = 1; round <= 20; round++) {
+      // A stretch gets null and two new objects: one of them throughout, or each in turn.
+      for (size_t root : {2, 3}) p.roots[root] = p.new_node(4 * round + root);
+      size_t first = random() % kLength;
+      size_t kinds = 1 + round % 3;
+      for (size_t i = first, end = first + random() % (kLength - first); i < end; i++) {
+        size_t root = 3 - i % kinds;
+        p.thread.store(p.roots[0], element_slots(p.roots[0])[i], p.roots[root]);
+        expected[i] = root == 1 ? 0 : 4 * round + root;
+      }
+      round % 5 == 0 ? p.collect() : p.host.heap.state().policy.collect_some(p.thread, "Test");
+      auto value = [](Ref node) -> size_t { return node == Ref::null ? 0 : value_of(node); };
+      ASSERT_TRUE(std::ranges::equal(element_slots(p.roots[0]), expected, {}, value)) << config << round;
+    }
+  }
+}
+
 TEST(Cards, ACopyIntoAnArrayDirtiesTheCardsThatSingleStoresWould) {
   SmallProgram p({"-XX:GCConfig=generational", "-Xmx8m", "-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"});
   TypeId array = p.host.heap.add_type({.name = "Object[]", .shape = Shape::ref_array});

@@ -59,8 +59,9 @@ void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared) {
     gc::field<int64_t>(*soft->mirror_root, soft->find_field("clock")->offset) = runtime().heap.soft_clock();
   }
   for (Ref reference : cleared) mutator.store(reference, kDiscovered.in(reference), std::exchange(pending, reference));
-  if (!cleared.empty()) handler_wakeup.unpark();
 }
+
+void wake_reference_handler() { handler_wakeup.unpark(); }
 
 Ref& pending_references() { return pending; }
 

@@ -18,6 +18,7 @@ void register_finalizer(Handle object);
 
 /// Hands references that a collection cleared to the reference handler, and advances the soft references' clock.
 void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared);
+void wake_reference_handler();
 /// The root of the references that the handler has yet to take.
 Ref& pending_references();
 

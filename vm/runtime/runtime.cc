@@ -53,7 +53,12 @@ void Runtime::stop_mutators() {
   });
 }
 
-void Runtime::resume_mutators() { heap.resume_threads(); }
+void Runtime::resume_mutators() {
+  bool has_pending = pending_references() != Ref::null;
+  heap.resume_threads();
+  // Not in the pause: a thread that wakes may take the core of the one that collects.
+  if (has_pending) wake_reference_handler();
+}
 
 void Runtime::visit_roots(gc::RootVisitor& visitor) {
   visit_threads(threads, visitor);
