@@ -1,11 +1,13 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# A target that compiles the Java files that follow into the folder `classes`.
+# A target that compiles the Java files that follow into the folder `classes`. A CLASS_PATH may come last.
 function(compile_java target classes)
-  add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${ARGN}
+  cmake_parse_arguments(java "" CLASS_PATH "" ${ARGN})
+  set(sources ${java_UNPARSED_ARGUMENTS})
+  add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${sources}
     COMMAND ${GCLAB_JDK}/bin/javac -nowarn -XDignore.symbol.file -Xlint:none -encoding UTF-8 -d ${classes}
-            --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED ${ARGN}
+            --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -cp .:${java_CLASS_PATH} ${sources}
     COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the Java programs of ${target}")
   add_custom_target(${target} ALL DEPENDS ${classes}/compiled)
 endfunction()

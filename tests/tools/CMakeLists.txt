@@ -11,10 +11,7 @@ set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 if(NOT GCLAB_HEAP_LIBRARY)
   list(FILTER programs EXCLUDE REGEX DumpFacts)
 endif()
-add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${programs}
-  COMMAND ${GCLAB_JDK}/bin/javac -nowarn -Xlint:none -proc:none -cp ${GCLAB_HEAP_LIBRARY} -d ${classes} ${programs}
-  COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the programs for the tools' tests")
-add_custom_target(tool_tests ALL DEPENDS ${classes}/compiled)
+compile_java(tool_tests ${classes} ${programs} CLASS_PATH ${GCLAB_HEAP_LIBRARY})
 
 function(add_tool_test name config script)
   add_test(NAME tools.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} -v ${ARGN})

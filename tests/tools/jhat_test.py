@@ -18,8 +18,8 @@ SKIPPED = 77
 def find_jhat():
     home = Path(os.environ.get("GCLAB_JDK8") or "jdk8").resolve()
     if "GCLAB_JDK8" not in os.environ and not home.exists() and shutil.which("micromamba"):
-        subprocess.run(["micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge", "openjdk=8"],
-                       check=False)
+        subprocess.run(["micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge",
+                        "openjdk=8"], check=False)
     return shutil.which("jhat", path=home / "bin")
 
 
@@ -28,15 +28,23 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def read_page(port, path):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://127.0.0.1:{port}/{path}") as page:
+        return page.read().decode(errors="replace")
+
+
 class Jhat(unittest.TestCase):
     def check(self, page):
-        self.assertRegex(page("showInstanceCounts/"), r'1234<a href="[^"]*"> instances</a> of <a href="[^"]*">class Target\$Leaked')
+        self.assertRegex(page("showInstanceCounts/"),
+                         r'1234<a href="[^"]*"> instances</a> of <a href="[^"]*">class Target\$Leaked')
         address = re.search(r"Target\$Leaked@(0x\w+)", page("allInstances/Target$Leaked"))[1]
         fields = page(f"object/{address}")
         for field in "flag (Z) : true", "small (S) : -300", "precise (D) : -2.25", f"wide (J) : {-1 << 40}":
             self.assertIn(field, fields)
         chain = re.sub(r"<[^>]*>|\s+", " ", page(f"roots/{address}"))
-        self.assertRegex(chain, r"class Target [^@]*\(static field registry:\)[^@]* java.util.ArrayList@[^@]*\(field elementData:\)"
+        self.assertRegex(chain, r"class Target [^@]*\(static field registry:\)[^@]* java.util.ArrayList@"
+                         r"[^@]*\(field elementData:\)"
                          rf"[^@]*@[^@]*\(Element \d+ of [^@]*@[^@]* Target\$Leaked@{address}")
 
     def test_counts_fields_and_path_to_root(self):
@@ -45,16 +53,15 @@ class Jhat(unittest.TestCase):
                 dump = target.folder / "heap.hprof"
                 tool("jmap", f"-dump:file={dump}", target.pid)
                 port = free_port()
-                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-                with subprocess.Popen([JHAT, "-J-XX:TieredStopAtLevel=1", "-port", str(port), dump], stdout=subprocess.PIPE,
-                                      stderr=subprocess.STDOUT, text=True) as server:
+                command = [JHAT, "-J-XX:TieredStopAtLevel=1", "-port", str(port), dump]
+                with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
                     try:
                         for line in server.stdout:
                             self.assertNotIn("WARNING", line)
                             if "Server is ready" in line:
                                 break
                         await_value(lambda: is_listening(port))  # It says so a moment early.
-                        self.check(lambda path: direct.open(f"http://127.0.0.1:{port}/{path}").read().decode(errors="replace"))
+                        self.check(lambda path: read_page(port, path))
                     finally:
                         server.terminate()
 

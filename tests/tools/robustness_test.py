@@ -10,8 +10,8 @@ import stat
 import sys
 import unittest
 
-from support import (CLASSES, GCLAB, LOOPBACK, PATIENCE, Target, await_value, facts, free_port, instances, output_of, run,
-                     tool)
+from support import (CLASSES, GCLAB, LOOPBACK, PATIENCE, Target, await_value, facts, free_port, instances, output_of,
+                     run, tool)
 
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 END_RECORD = b"\x2c" + bytes(8)
@@ -139,7 +139,8 @@ class Files(unittest.TestCase):
     def test_an_unsafe_counter_folder_is_left_alone(self):
         def counter_files_after(setup):
             # It has a /tmp of its own, and the build, which may lie in the real one, is mounted again.
-            script = ('exec 9< "$2" && mount -t tmpfs none /tmp && mkdir -p "$2" && mount -c --bind /proc/self/fd/9 "$2" && '
+            script = ('exec 9< "$2" && mount -t tmpfs none /tmp && mkdir -p "$2" && '
+                      'mount -c --bind /proc/self/fd/9 "$2" && '
                       f'F=/tmp/hsperfdata_$(id -un) && echo safe > /tmp/victim && {setup} && '
                       'exec "$0" java -cp "$1" CounterFiles')
             build = os.path.commonpath([GCLAB, CLASSES])
@@ -184,6 +185,11 @@ class Dumps(unittest.TestCase):
             self.assertGreater(dump.stat().st_size, 20 << 20)
             self.assertEqual(target.obey("exhaust"), "done\n")
 
+    def test_a_wrong_compression_level_is_refused_at_the_start(self):
+        result = run([GCLAB, "java", "-XX:HeapDumpGzipLevel=10", "-version"])
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("-XX:HeapDumpGzipLevel must be from 0 to 9", result.stderr)
+
     def test_exit_on_out_of_memory_error(self):
         flags = "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=last.hprof", "-XX:+ExitOnOutOfMemoryError"
         with Target("-Xmx24m", *flags) as target:
@@ -204,7 +210,8 @@ class Agents(unittest.TestCase):
     def test_a_property_starts_the_local_agent(self):
         port = f"-Dcom.sun.management.jmxremote.local.port={free_port()}"
         with Target("-Dcom.sun.management.jmxremote", port, LOOPBACK) as target:
-            self.assertRegex(target.counters()["sun.management.JMXConnectorServer.address"], "^service:jmx:rmi://127.0.0.1:")
+            address = target.counters()["sun.management.JMXConnectorServer.address"]
+            self.assertRegex(address, "^service:jmx:rmi://127.0.0.1:")
 
     def test_the_remote_agent_starts_and_stops(self):
         port = free_port()

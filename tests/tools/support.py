@@ -69,8 +69,8 @@ class Target:
     def __init__(self, *flags, **options):
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
-        command = [GCLAB, "java", "-Xmx64m", "-Xlog:gc,gc+age=debug:file=gc.log", "-Dcolour=blue", *flags, "-cp", CLASSES,
-                   "Target", "one", "two"]
+        command = [GCLAB, "java", "-Xmx64m", "-Xlog:gc,gc+age=debug:file=gc.log", "-Dcolour=blue", *flags,
+                   "-cp", CLASSES, "Target", "one", "two"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8",
                                         cwd=self.folder, **options)
         self.pid = self.process.pid

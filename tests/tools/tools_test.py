@@ -26,7 +26,8 @@ HEAP_KB = 64 << 10
 
 def setUpModule():
     global target, pid
-    target = unittest.enterModuleContext(Target(f"-XX:GCConfig={CONFIG}", "-Xms64m", "-XX:MetaspaceSize=200m", LOOPBACK))
+    flags = f"-XX:GCConfig={CONFIG}", "-Xms64m", "-XX:MetaspaceSize=200m", LOOPBACK
+    target = unittest.enterModuleContext(Target(*flags))
     pid = target.pid
 
 
@@ -91,14 +92,15 @@ class Counters(unittest.TestCase):
         row = jstat("-gccapacity")
         self.assertEqual((row["NGC"] or 0) + row["OGC"], HEAP_KB)
         self.assertEqual(row["OGCMX"], HEAP_KB - row["NGCMX"] if CONFIG == "generational" else HEAP_KB)
-        for option, columns in (("-gcnewcapacity", "NGCMN NGCMX NGC S0C S1C EC"), ("-gcoldcapacity", "OGCMN OGCMX OGC OC"),
+        for option, columns in (("-gcnewcapacity", "NGCMN NGCMX NGC S0C S1C EC"),
+                                ("-gcoldcapacity", "OGCMN OGCMX OGC OC"),
                                 ("-gcmetacapacity", "MCMN MC FGC"), ("-gcold", "MC OC FGC")):
             other = jstat(option)
             self.assertEqual([other[name] for name in columns.split()], [row[name] for name in columns.split()])
 
     def test_tenuring(self):
         row = jstat("-gcnew")
-        logged = re.findall(r"Desired survivor size (\d+) bytes, new threshold (\d+) \(max threshold (\d+)", target.log())
+        logged = re.findall(r"survivor size (\d+) bytes, new threshold (\d+) \(max threshold (\d+)", target.log())
         expected = (int(logged[-1][0]) / 1024, int(logged[-1][1]), int(logged[-1][2])) if HAS_YOUNG else (None,) * 3
         self.assertEqual((row["DSS"], row["TT"], row["MTT"]), expected)
 
@@ -165,6 +167,8 @@ class Heap(unittest.TestCase):
         self.assertEqual((data[:19], data[-9:]), (b"JAVA PROFILE 1.0.2\0", b"\x2c" + bytes(8)))
 
     def check_dump(self, dump):
+        if not os.path.exists(os.environ["HEAP_LIBRARY"]):
+            self.skipTest("VisualVM is not installed")
         found = facts("DumpFacts", dump, class_path=f"{CLASSES}:{os.environ['HEAP_LIBRARY']}")
         self.assertEqual((int(found["count"]), int(found["bytes"])), LEAKED)
         self.assertEqual(int(found["serials"]), sum(range(1234)))

@@ -27,30 +27,31 @@ constinit JavaMethod kSetProperty{"java/util/Properties", "setProperty",
                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
 
 /// A program's module graph need not hold the agent.
-const JavaMethod& loaded(const JavaMethod& method) {
+template <class Result = void>
+Result call_agent(const JavaMethod& method, auto... arguments) {
   kLoadModule.call<Handle>(new_string("jdk.management.agent"));
-  return method;
+  return method.call<Result>(arguments...);
 }
 
 }  // namespace
 
 void start_agent_if_asked() {
   auto asks = [](const auto& property) { return property.first.starts_with(kPrefix); };
-  if (std::ranges::any_of(runtime().options.properties, asks)) loaded(kStart).call();
+  if (std::ranges::any_of(runtime().options.properties, asks)) call_agent(kStart);
 }
 
-void start_local_agent() { loaded(kStartLocal).call(); }
+void start_local_agent() { call_agent(kStartLocal); }
 
 void start_remote_agent(const Arguments& settings) {
   std::string list;
   for (const auto& [name, value] : settings)
     list += fmt::format("{}{}.{}={}", list.empty() ? "" : ",", kPrefix, name, value);
-  loaded(kStartRemote).call(new_string(list));
+  call_agent(kStartRemote, new_string(list));
 }
 
-void stop_remote_agent() { loaded(kStopRemote).call(); }
+void stop_remote_agent() { call_agent(kStopRemote); }
 
-std::string agent_status() { return to_utf8(loaded(kStatus).call<Handle>()); }
+std::string agent_status() { return to_utf8(call_agent<Handle>(kStatus)); }
 
 VM_EXPORT jobject JVM_InitAgentProperties(JNIEnv* /*env*/, Handle properties) {
   return enter_vm([&] {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "gc/heap/heap_state.h"
@@ -20,16 +21,21 @@
 namespace vm::tools {
 namespace {
 
+constexpr int64_t kMaxGzipLevel = 9;
+
 void print(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
 
+int64_t wanted_gzip_level() { return std::get<int64_t>(find_flag("HeapDumpGzipLevel")->value); }
+
 /// Dumps to where -XX:HeapDumpPath says. The second dump's name ends in ".1", and so on. The world must be stopped.
 void dump_heap_by_flags() {
   static unsigned earlier_dumps = 0;
   std::filesystem::path path = flag_text("HeapDumpPath");
-  auto gzip_level = static_cast<int>(std::get<int64_t>(find_flag("HeapDumpGzipLevel")->value));
+  // A tool may have set it since the start, and a wrong level is no reason to lose the dump.
+  int gzip_level = static_cast<int>(std::clamp<int64_t>(wanted_gzip_level(), 0, kMaxGzipLevel));
   if (std::error_code error; path.empty() || std::filesystem::is_directory(path, error)) {
     path /= fmt::format("java_pid{}.hprof{}", getpid(), gzip_level != 0 ? ".gz" : "");
   }
@@ -50,6 +56,9 @@ class FullCollectionDumper final : public gc::Listener {
 }  // namespace
 
 void prepare() {
+  if (wanted_gzip_level() < 0 || wanted_gzip_level() > kMaxGzipLevel) {
+    throw gc::InputError(fmt::format("-XX:HeapDumpGzipLevel must be from 0 to {}", kMaxGzipLevel));
+  }
   watch_memory();
   runtime().heap.add_listener(std::make_shared<FullCollectionDumper>());
   remove_attach_socket();  // One that a killed process with this pid has left.

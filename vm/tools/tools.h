@@ -10,6 +10,7 @@ namespace vm::tools {
 inline constexpr std::string_view kTemporaryFolder = "/tmp";
 
 /// Starts to listen to the heap, and makes the counter file. Call it before any thread runs.
+/// Throws gc::InputError.
 void prepare();
 /// Lets tools in, once the class library has started. Throws JavaException if the JMX agent is wanted and fails.
 void start();
