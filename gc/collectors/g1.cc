@@ -121,7 +121,7 @@ void G1::explain(const CollectionSet& set, const Evacuated& evacuated) {
   }
   if (evacuated.failed_regions != 0) {
     journal.pause().copying_failed = true;
-    journal.note("gc", LogLevel::info, "To-space exhausted");
+    journal.explain("To-space exhausted");
     journal.explain(
         fmt::format("{} regions keep objects that found no room, and are old now", evacuated.failed_regions));
   }

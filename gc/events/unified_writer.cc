@@ -56,6 +56,8 @@ class UnifiedWriter final : public Listener {
     size_t id = pause.number;
     time_ms_ = pause.start_ms;
     std::string title = title_of(pause);
+    // As later HotSpots do. GCViewer takes the line that 17 has for this for one more pause.
+    if (pause.copying_failed && heap_.journal.region_bytes != 0) title += " (Evacuation Failure)";
     line("gc,start", "GC({}) {}", id, title);
     write_phases(pause);
     time_ms_ = pause.start_ms + pause.duration_ms;

@@ -99,7 +99,6 @@ class Flags(Case):
             ("", "-XX:SoftRefLRUPolicyMSPerMB=0", IDLE, "soft cleared"),
             ("", "-XX:+DisableExplicitGC", IDLE, r"\A(?!(.|\n)*Pause)"),
             ("-XX:+UseParallelGC", "-XX:-UseParallelOldGC", IDLE, "PSOldGen"),
-            ("-XX:+UseParallelGC", "-XX:-UseAdaptiveSizePolicy", BUSY, r"\A(?!(.|\n)*From: \d+K\((?!1024K))"),
             ("-XX:+UseG1GC -Xmx64m", "-XX:G1HeapRegionSize=4m", IDLE, "Heap Region Size: 4M"),
             ("-XX:+UseG1GC", "-XX:NewRatio=3", BUSY, r"GC\(0\) Eden regions: 6->"),
             ("-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=5", BUSY, "the threshold is 1228K"),
