@@ -12,6 +12,7 @@ namespace gc {
 namespace {
 
 namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
 
 void read_heap(const JsonValue& heap, Config& config) {
   heap.allow_keys({"initial", "max"});
@@ -27,6 +28,19 @@ void read_options(const JsonValue& options, Config& config) {
                      fmt::format("{} option", config.collector->name));
   for (const Option& option : config.collector->options) {
     if (auto value = options.find(option.name)) config.options[option.name] = option.read(*value);
+  }
+}
+
+Json json_of(const Option& option, double value) {
+  switch (option.type) {
+    case OptionType::flag:
+      return value != 0;
+    case OptionType::number:
+      return value;
+    case OptionType::choice:
+      return option.format(value);
+    default:
+      return static_cast<int64_t>(value);
   }
 }
 
@@ -65,15 +79,12 @@ Config read_config(const JsonValue& json, const std::string& name) {
 }
 
 std::string write_config(const Config& config) {
-  using Json = nlohmann::json;
   Json json = {{"name", config.name}, {"collector", config.collector->name}};
-  if (config.initial_heap != 0) json["heap"]["initial"] = format_size(config.initial_heap);
-  if (config.max_heap != 0) json["heap"]["max"] = format_size(config.max_heap);
+  if (config.initial_heap != 0) json["heap"]["initial"] = config.initial_heap;
+  if (config.max_heap != 0) json["heap"]["max"] = config.max_heap;
   for (const Option& option : config.collector->options) {
-    if (!config.options.contains(option.name)) continue;
-    std::string value = option.format(config.options.at(option.name));
-    bool is_text = option.type == OptionType::size || option.type == OptionType::choice;
-    json["options"][std::string(option.name)] = is_text ? Json(value) : Json::parse(value);
+    auto given = config.options.find(option.name);
+    if (given != config.options.end()) json["options"][std::string(option.name)] = json_of(option, given->second);
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

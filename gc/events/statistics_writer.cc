@@ -3,7 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "gc/config/registry.h"
+#include "gc/config/config.h"
 #include "gc/events/machine.h"
 #include "gc/events/pause_statistics.h"
 #include "gc/events/writers.h"
@@ -18,28 +18,11 @@ double rounded(double ms) { return std::round(ms * 1e6) / 1e6; }
 
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-Json option_value(const Settings& settings, const Option& option) {
-  switch (option.type) {
-    case OptionType::flag:
-      return settings.flag(option);
-    case OptionType::number:
-      return settings.number(option);
-    case OptionType::choice:
-      return option.format(settings.number(option));
-    default:
-      return static_cast<int64_t>(settings.number(option));
-  }
-}
-
 /// With every default filled in. It is itself a config file.
 Json resolved_config(const Settings& settings) {
-  Json options;
-  for (const Option& option : settings.collector().options)
-    options[std::string(option.name)] = option_value(settings, option);
-  return {{"name", settings.config_name()},
-          {"collector", settings.collector().name},
-          {"heap", {{"initial", settings.initial_heap()}, {"max", settings.max_heap()}}},
-          {"options", options}};
+  Config config{settings.config_name(), "", &settings.collector(), settings.initial_heap(), settings.max_heap()};
+  for (const Option& option : settings.collector().options) config.options[option.name] = settings.number(option);
+  return Json::parse(write_config(config));
 }
 
 Json provenance(const Settings& settings) {

@@ -228,7 +228,7 @@ TEST_F(Lab, ASweepMultipliesTheConfigsThatHaveItsOptions) {
   ASSERT_EQ(experiment.contenders.size(), 7U);
   EXPECT_EQ(experiment.contenders[1].name, "generational nursery=1m max_tenuring_threshold=15");
   EXPECT_THAT(gc::write_config(experiment.contenders[2].config),
-              HasSubstr(R"("max_new_size":"4m","max_tenuring_threshold":1,"new_size":"4m")"));
+              HasSubstr(R"("new_size":4194304,"max_new_size":4194304,"max_tenuring_threshold":1})"));
   EXPECT_EQ(schedule(experiment).size(), 12U);
 
   expect_refusal(R"("configs": ["copying"], "sweep": {"nursery": ["1m"]})", "unknown option");
