@@ -151,6 +151,10 @@ class Files(unittest.TestCase):
         for setup in "mkdir /tmp/other && ln -s other $F", "mkdir -m 777 $F", "mkdir $F && chown 65534 $F":
             self.assertEqual(counter_files_after(setup), ["safe"], setup)
 
+    def test_a_program_runs_without_room_for_counters(self):
+        result = run([GCLAB, "java", "-version"], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+        self.assertEqual(result.returncode, 0, result.stderr)
+
     def test_a_killed_vms_counters_are_removed_by_the_next(self):
         with Target() as killed:
             killed.process.kill()

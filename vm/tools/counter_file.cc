@@ -6,6 +6,7 @@
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -84,6 +85,14 @@ void remove_unless_locked(int folder, const std::string& name) {
   if (file ? flock(*file, LOCK_EX | LOCK_NB) == 0 : errno == ELOOP) unlinkat(folder, name.c_str(), 0);
 }
 
+/// On a full disk, a store to a page of a sparse file would be a SIGBUS. Unlike fallocate(), this only reserves the
+/// blocks, so a short run need not wait for the disk to free them.
+bool fill_with_zeros(const Descriptor& file) {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);  // Passing it is a signal, for which there is no handler yet.
+  return limit.rlim_cur >= kFileBytes && write(*file, std::string(kFileBytes, '\0').data(), kFileBytes) == kFileBytes;
+}
+
 /// Null if that cannot be done safely.
 void* map_new_file() {
   std::string user = user_name(geteuid());
@@ -95,8 +104,7 @@ void* map_new_file() {
   remove_unless_locked(*folder, name);
   Descriptor file(openat(*folder, name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file) return nullptr;
-  // On a full disk, a write to a page that has no block yet would be a SIGBUS.
-  bool has_room = flock(*file, LOCK_EX) == 0 && posix_fallocate(*file, 0, kFileBytes) == 0;
+  bool has_room = flock(*file, LOCK_EX) == 0 && fill_with_zeros(file);
   void* memory = has_room ? mmap(nullptr, kFileBytes, PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0) : MAP_FAILED;
   if (memory == MAP_FAILED) {
     unlinkat(*folder, name.c_str(), 0);
