@@ -68,7 +68,7 @@ void G1::prepare() {
   // A program that ends before its first pause should not pay for that.
   if (2 * space_.regions.count(RegionKind::eden) > policy_.eden_target() ||
       space_.regions.count(RegionKind::old) != 0) {
-    space_.populate_for_copies(policy_.likely_copy_regions());
+    space_.populate_for_copies(policy_.regions_to_populate());
   }
 }
 

@@ -45,6 +45,11 @@ size_t RegionPolicy::copy_regions(size_t eden_regions) const {
          kPartlyFilled;
 }
 
+size_t RegionPolicy::regions_to_populate() const {
+  // The estimate is cautious, and at first expects all to survive. Pages that no pause needs would stay resident.
+  return std::min(likely_copy_regions(), space_.regions.regions_for(2 * last_copied_bytes_ + planned_old_bytes_) + 1);
+}
+
 size_t RegionPolicy::max_survivor_regions() const {
   size_t ratio = heap_.settings.integer(kSurvivorRatio);
   return (eden_target_ + space_.regions.count(RegionKind::survivor) + ratio - 1) / ratio;
@@ -160,6 +165,7 @@ void RegionPolicy::learn(const CollectionSet& set, const Evacuated& evacuated) {
     pause_share_.sample((now_ms - pause_start_ms_) / (now_ms - last_pause_end_ms_));
   }
   last_pause_end_ms_ = now_ms;
+  last_copied_bytes_ = evacuated.work.bytes;
   survivors_ = {.objects = evacuated.survivor_objects, .bytes = evacuated.survivor_bytes};
   cards_dominate_ = !is_mixed && evacuated.work.is_mostly_cards();
   tenuring_.update(evacuated.ages, set.max_survivor_regions * region_bytes);

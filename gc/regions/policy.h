@@ -19,6 +19,8 @@ class RegionPolicy {
   bool can_spare(size_t regions) const;
   /// The regions that the next pause would fill if it came now.
   size_t likely_copy_regions() const { return copy_regions(space_.regions.count(RegionKind::eden)); }
+  /// Those of them that are worth their page faults in advance.
+  size_t regions_to_populate() const;
 
   /// Whether the old regions, with so many more bytes, are past the threshold for marking.
   bool marking_is_due(size_t more_bytes) const;
@@ -62,6 +64,7 @@ class RegionPolicy {
   bool cards_dominate_ = false;  ///< In the last pause.
   size_t marking_threshold_ = 0;
   size_t old_bytes_after_cycle_ = 0;
+  size_t last_copied_bytes_ = 0;
   PauseWork survivors_;           ///< Of copying the survivor regions again.
   size_t planned_old_bytes_ = 0;  ///< Alive in the old regions that eden's size leaves time for.
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/loader/boot_classes.h"
 #include "vm/loader/class_registry.h"
 #include "vm/runtime/runtime.h"
 
@@ -84,8 +85,9 @@ void count_new_code(const Code& code) { allowance -= static_cast<ptrdiff_t>(code
 
 void sweep_if_due() {
   ptrdiff_t left = allowance.load(std::memory_order_relaxed);
-  if (left < 0 && allowance.compare_exchange_strong(left, kLeastInterval))
-    runtime().run_stopped([] { Sweep().run(); }, "SweepCode");
+  if (left >= 0 || !allowance.compare_exchange_strong(left, kLeastInterval)) return;
+  runtime().run_stopped([] { Sweep().run(); }, "SweepCode");
+  release_image_pages();
 }
 
 }  // namespace vm

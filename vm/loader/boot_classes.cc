@@ -1,8 +1,10 @@
 #include "vm/loader/boot_classes.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "vm/jni/native_call.h"
 #include "vm/runtime/reservation.h"
@@ -18,6 +20,23 @@ Function* library_function(void* library, const char* name) {
   return reinterpret_cast<Function*>(dlsym(library, name));
 }
 
+std::span<char> image_mapping;
+
+/// libjimage maps the image once and for good, but does not tell where. Empty if the kernel does not either. No Java
+/// code may have run yet, since that could map the file too.
+std::span<char> find_mapping(const std::filesystem::path& file) {
+  std::string path = canonical(file);
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (!line.ends_with(path)) continue;
+    uintptr_t begin = 0;
+    uintptr_t end = 0;
+    (std::istringstream(line) >> std::hex >> begin).ignore() >> end;
+    return {reinterpret_cast<char*>(begin), end - begin};
+  }
+  return {};
+}
+
 Contents read_from_image(const std::string& module, const std::string& file) {
   static void* library = open_jdk_library("jimage");
   static auto* find =
@@ -30,6 +49,7 @@ Contents read_from_image(const std::string& module, const std::string& file) {
     jint error = 0;
     void* opened = library_function<void*(const char*, jint*)>(library, "JIMAGE_Open")(path.c_str(), &error);
     if (opened == nullptr) throw gc::InputError(path.string() + " cannot be read: reinstall that JDK");
+    image_mapping = find_mapping(path);
     return opened;
   }();
   jlong size = 0;
@@ -68,6 +88,8 @@ Contents read_from_path(const std::vector<std::filesystem::path>& path, const st
 }
 
 }  // namespace
+
+void release_image_pages() { madvise(image_mapping.data(), image_mapping.size(), MADV_DONTNEED); }
 
 Contents read_boot_class(std::string_view module, std::string_view name) {
   const Options& options = runtime().options;
