@@ -42,11 +42,13 @@ class Immix final : public Collector {
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
 
   void collect(size_t wanted_bytes) override {
-    std::string_view reason = reason_to_defragment(wanted_bytes);
-    size_t candidates = reason.empty() ? 0 : space_.choose_fragmented();
-    candidates == 0 ? mark() : defragment(candidates, reason);
+    size_t skipped_hole_bytes = wanted_bytes != 0 ? space_.unused_hole_bytes() : 0;
+    space_.candidates() == 0 ? mark() : defragment(reason_);
     resize(wanted_bytes);
-    if (may_defragment_ && wanted_bytes != 0) make_room_for(wanted_bytes);
+    if (!may_defragment_) return;
+    if (wanted_bytes != 0) make_room_for(wanted_bytes);
+    reason_ = reason_to_defragment(skipped_hole_bytes);
+    if (!reason_.empty()) space_.choose_for_next_collection(wanted_bytes);
   }
 
   std::vector<Pool> pools() const override {
@@ -68,7 +70,7 @@ class Immix final : public Collector {
   }
 
   /// Does what mark() does, and evacuates the candidate blocks.
-  void defragment(size_t candidates, std::string_view reason) {
+  void defragment(std::string_view reason) {
     Defragmenter defragmenter(heap_, space_);
     heap_.journal.phase("Mark and evacuate live objects", [&] {
       heap_.trace_roots(defragmenter);
@@ -77,7 +79,7 @@ class Immix final : public Collector {
       defragmenter.drain();
       heap_.finish_trace(defragmenter);
     });
-    heap_.journal.explain(fmt::format("Defragmented {} blocks, copying {}K, because {}", candidates,
+    heap_.journal.explain(fmt::format("Defragmented {} blocks, copying {}K, because {}", space_.candidates(),
                                       defragmenter.copied_bytes() >> 10, reason));
     sweep();
   }
@@ -88,25 +90,26 @@ class Immix final : public Collector {
     // Each trace evacuates into the blocks that the last one emptied.
     for (size_t before = SIZE_MAX; space_.occupied_bytes() < before && !space_.has_room_for(bytes);) {
       before = space_.occupied_bytes();
-      if (space_.has_free_blocks_for(bytes))
-        return defragment(space_.choose_run(bytes), "an object needs a longer run");
-      if (size_t candidates = space_.choose_fragmented()) defragment(candidates, "an object needs free blocks");
+      if (space_.has_free_blocks_for(bytes)) {
+        space_.choose_run(bytes);
+        return defragment("an object needs a longer run");
+      }
+      space_.choose_for_now();
+      if (space_.candidates() != 0) defragment("an object needs free blocks");
     }
   }
 
   void sweep() {
     heap_.journal.phase("Find free blocks and lines", [&] { space_.sweep(); });
-    stranded_bytes_ = space_.line_bytes() - space_.used_bytes();
   }
 
-  /// Empty if there is none.
-  std::string_view reason_to_defragment(size_t wanted_bytes) const {
+  /// Just after a sweep. Empty if there is none.
+  std::string_view reason_to_defragment(size_t skipped_hole_bytes) const {
     constexpr size_t kTolerableShare = 16;
-    if (!may_defragment_) return {};
     if (heap_.settings.integer(kStress) != 0) return "of stress";
     size_t tolerable = space_.capacity() / kTolerableShare;
-    if (wanted_bytes != 0 && space_.unused_hole_bytes() > tolerable) return "allocation could not use the holes";
-    if (stranded_bytes_ > tolerable) return "many lines are mostly empty";
+    if (skipped_hole_bytes > tolerable) return "allocation could not use the holes";
+    if (space_.line_bytes() - space_.used_bytes() > tolerable) return "many lines are mostly empty";
     return {};
   }
 
@@ -121,7 +124,7 @@ class Immix final : public Collector {
   bool may_defragment_;
   Sizing sizing_;
   BlockSpace space_;
-  size_t stranded_bytes_ = 0;  ///< Dead, at the last sweep, but on a line with a live object.
+  std::string_view reason_;  ///< Why the space has candidates.
 };
 
 const Registration<Immix> kImmix({.name = "immix",

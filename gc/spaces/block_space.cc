@@ -110,28 +110,54 @@ bool BlockSpace::has_room_for(size_t bytes) const {
   });
 }
 
-size_t BlockSpace::choose_fragmented() {
+void BlockSpace::choose_best(size_t room_bytes, size_t most_hole_bytes, auto gain_of) {
+  // Copies fill a block but for one object, so to three quarters at least. If room ran out, each candidate would keep
+  // a few objects, none would become free, and there would never be room again.
+  size_t sure_fill = block_bytes() * 3 / 4;
   std::vector<Block*> fragmented;
   for (Address begin = range_.begin; begin < high_water_; begin += block_bytes()) {
     Block& block = block_at(begin);
-    if (block.live_bytes != 0 && block.live_bytes <= block_bytes() * 3 / 4) fragmented.push_back(&block);
+    if (block.live_bytes != 0 && block.live_bytes <= sure_fill && !block.had_large_object) fragmented.push_back(&block);
   }
-  // First those with the most holes for each byte that must be copied. A block with none may still be mostly dead.
-  std::ranges::sort(fragmented, [](const Block* a, const Block* b) {
-    return (a->holes + 1) * b->live_bytes > (b->holes + 1) * a->live_bytes;
-  });
-  size_t chosen = 0;
-  for (size_t room = range_.size() - occupied_bytes_; chosen < fragmented.size(); chosen++) {
-    Block& block = *fragmented[chosen];
-    if (block.live_bytes > room) break;
-    room -= block.live_bytes;
-    block.is_candidate = true;
+  std::ranges::sort(fragmented, std::greater(), [&](const Block* block) { return gain_of(*block); });
+  size_t room = room_bytes / block_bytes() * sure_fill;
+  size_t hole_bytes = 0;
+  for (Block* block : fragmented) {
+    if (block->live_bytes > room || hole_bytes > most_hole_bytes) break;
+    room -= block->live_bytes;
+    hole_bytes += block->hole_bytes;
+    block->is_candidate = true;
+    candidates_++;
   }
-  return chosen;
 }
 
-size_t BlockSpace::choose_run(size_t bytes) {
-  // A large object does not move, so a run that may have one is the last resort.
+void BlockSpace::choose_for_now() {
+  auto free_bytes = [this](const Block& block) { return block_bytes() - block.live_bytes; };
+  choose_best(range_.size() - occupied_bytes_, SIZE_MAX, free_bytes);
+}
+
+void BlockSpace::choose_for_next_collection(size_t wanted_bytes) {
+  constexpr size_t kShare = 4;
+  // Allocation cannot use the dead part of a line in use, and wastes about a line at the end of each hole.
+  auto wasted_bytes = [this](const Block& block) {
+    return block_bytes() - block.hole_bytes - block.live_bytes + block.holes * kLineBytes;
+  };
+  size_t headroom = range_.size() - std::max(occupied_bytes_, capacity_);
+  choose_best(headroom, (capacity_ - std::min(line_bytes_, capacity_)) / kShare, wasted_bytes);
+  std::vector<Address> all = recyclable_;
+  std::erase_if(recyclable_, [this](Address begin) { return block_at(begin).is_candidate; });
+  if (has_room_for(wanted_bytes)) {
+    unused_hole_bytes_ = 0;
+    for (Address begin : recyclable_) unused_hole_bytes_ += block_at(begin).hole_bytes;
+    return;
+  }
+  recyclable_ = std::move(all);
+  for (Address begin = range_.begin; begin < high_water_; begin += block_bytes()) block_at(begin).is_candidate = false;
+  candidates_ = 0;
+}
+
+void BlockSpace::choose_run(size_t bytes) {
+  // A large object may find no place to go, so a run that may have one is the last resort.
   auto cost_of = [&](Address begin) {
     return block_at(begin).live_bytes + (block_at(begin).had_large_object ? range_.size() : 0);
   };
@@ -147,14 +173,15 @@ size_t BlockSpace::choose_run(size_t bytes) {
   for (Address begin = chosen_run_.begin; begin < chosen_run_.end; begin += block_bytes()) {
     block_at(begin).is_candidate = block_at(begin).state != State::free;
   }
-  return chosen_run_.size() / block_bytes();
+  candidates_ = chosen_run_.size() / block_bytes();
 }
 
 Address BlockSpace::allocate_copy(size_t bytes) {
-  while (bytes > copies_.size() && take_free_blocks(copies_, bytes, range_.size())) {
-    if (chosen_run_.contains(copies_.begin)) copies_ = {};
+  Range& cursor = is_large(bytes) ? large_ : copies_;
+  while (bytes > cursor.size() && take_free_blocks(cursor, bytes, range_.size())) {
+    if (overlaps_chosen_run(cursor)) cursor = {};
   }
-  return bump(copies_, bytes);
+  return bump(cursor, bytes);
 }
 
 MarkBits BlockSpace::start_marking() {
@@ -177,6 +204,7 @@ size_t BlockSpace::survey(Range memory, Block& block) const {
     holes += (lines[i] == 0) > (lines[i - 1] == 0) ? 1 : 0;
   }
   block.holes = holes;
+  block.hole_bytes = memory.size() - used_lines * kLineBytes;
   block.state = holes != 0 ? State::recyclable : State::unavailable;
   return used_lines * kLineBytes;
 }
@@ -185,7 +213,7 @@ void BlockSpace::sweep() {
   unswept_ = hole_ = overflow_ = large_ = copies_ = chosen_run_ = {};
   recyclable_.clear();
   free_blocks_.forget_free();
-  occupied_bytes_ = line_bytes_ = 0;
+  occupied_bytes_ = line_bytes_ = candidates_ = 0;
   size_t live_bytes = 0;
   Address free_from = range_.begin;
   for (Address begin = range_.begin; begin < high_water_; begin += block_bytes()) {

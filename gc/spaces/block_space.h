@@ -36,13 +36,20 @@ class BlockSpace {
   /// After marking: frees each block with no line in use, and queues those with holes to be recycled.
   void sweep();
 
-  /// Picks the blocks to evacuate in the next trace: the most fragmented, as many as the free blocks should be able to
-  /// take in. Returns how many.
-  size_t choose_fragmented();
-  /// Picks instead the emptiest run of blocks that would hold an object of this size.
-  size_t choose_run(size_t bytes);
+  // Just after a sweep, one of these three may pick the candidates, the blocks that the next trace evacuates.
+
+  /// The most fragmented blocks, as many as the headroom is sure to take in. Nothing is allocated in them meanwhile.
+  /// None if an object of this size would then find no room.
+  void choose_for_next_collection(size_t wanted_bytes);
+  /// The emptiest blocks, for a trace that follows at once, and so has all free blocks to copy into.
+  void choose_for_now();
+  /// The emptiest run of blocks that would hold an object of this size.
+  void choose_run(size_t bytes);
+
+  size_t candidates() const { return candidates_; }
   bool should_evacuate(Ref object, size_t bytes) const {
-    return block_at(address_of(object)).is_candidate && !is_large(bytes);
+    Address start = address_of(object);
+    return is_large(bytes) ? overlaps_chosen_run({start, start + bytes}) : block_at(start).is_candidate;
   }
   /// Room in a free block for an evacuated object, or null.
   Address allocate_copy(size_t bytes);
@@ -72,6 +79,7 @@ class BlockSpace {
   /// The figures are those of the last sweep.
   struct Block {
     uint16_t live_bytes = 0;
+    uint16_t hole_bytes = 0;
     uint8_t holes = 0;
     State state = State::free;
     bool is_candidate = false;
@@ -79,7 +87,10 @@ class BlockSpace {
   };
 
   bool is_large(size_t bytes) const { return bytes > block_bytes() / 4; }
+  bool overlaps_chosen_run(Range range) const { return range.begin < chosen_run_.end && chosen_run_.begin < range.end; }
 
+  /// Makes candidates of the blocks with the most to gain, while their objects fit in that room.
+  void choose_best(size_t room_bytes, size_t most_hole_bytes, auto gain_of);
   Range* find_room(size_t bytes);
   bool advance_to_hole(size_t bytes);
   bool take_free_blocks(Range& cursor, size_t bytes, size_t limit);
@@ -110,6 +121,7 @@ class BlockSpace {
   Range large_;
   Range copies_;
   Range chosen_run_;  ///< No copy may go here.
+  size_t candidates_ = 0;
   size_t occupied_bytes_ = 0;
   size_t line_bytes_ = 0;
   size_t unused_hole_bytes_ = 0;

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "gc/spaces/block_space.h"
 #include "tests/gc/small_program.h"
 
@@ -153,6 +155,33 @@ TEST(Immix, MediumObjectsOverflowAndLeaveShortHolesToSmallOnes) {
   p.collect();
   EXPECT_GT(p.new_bytes(1000), p.roots[0]);
   EXPECT_LT(p.new_node(0), p.roots[0]);
+}
+
+TEST(Immix, KeepsItsHeadroomThroughLongChurn) {
+  constexpr uint32_t kKept = 9000;
+  SmallProgram p({"-XX:GCConfig=immix", "-Xms4m", "-Xmx4m"});
+  TypeId table = p.host.heap.add_type({.name = "Table", .shape = Shape::ref_array, .element_shift = 2});
+  p.roots[0] = p.thread.allocate_array(table, kKept, 2);
+  std::mt19937 random(1);
+  for (int i = 0; i < 100'000; i++) {
+    Ref item = p.new_bytes(64 + random() % 400);
+    ASSERT_NE(item, Ref::null);
+    if (i % 4 == 0) p.thread.store(p.roots[0], elements_of<Ref>(p.roots[0])[random() % kKept], item);
+  }
+  // Under 60% is alive, but in every block.
+  EXPECT_NE(p.new_bytes(500'000), Ref::null);
+}
+
+TEST(Immix, MovesLargeObjectsToClearARunForALargerOne) {
+  SmallProgram p({"-XX:GCConfig=immix", "-Xms4m", "-Xmx4m", "-XX:+VerifyAfterGC"});
+  for (Ref& root : p.roots) {
+    p.new_bytes(450'000);
+    root = p.new_bytes(40'000);
+    elements_of<char>(root)[39'999] = 'z';
+  }
+  EXPECT_NE(p.new_bytes(1'000'000), Ref::null);
+  for (Ref root : p.roots) EXPECT_EQ(elements_of<char>(root)[39'999], 'z');
+  EXPECT_THAT(p.pauses().back(), has_note("longer run"));
 }
 
 TEST(Immix, DefragmentsToMakeRoomForALargeObject) {
