@@ -46,8 +46,13 @@ size_t RegionPolicy::copy_regions(size_t eden_regions) const {
 }
 
 size_t RegionPolicy::regions_to_populate() const {
-  // The estimate is cautious, and at first expects all to survive. Pages that no pause needs would stay resident.
-  return std::min(likely_copy_regions(), space_.regions.regions_for(2 * last_copied_bytes_ + planned_old_bytes_) + 1);
+  // The model is cautious and slow to forget, and pages that no pause needs stay resident. So go by the last pause,
+  // scaled to this eden. Any program's start leaves some survivors, which say nothing of what follows.
+  constexpr size_t kStartBytes = 1 << 20;
+  const Regions& regions = space_.regions;
+  size_t scaled = (last_copied_bytes_ - std::min(last_copied_bytes_, kStartBytes)) * regions.count(RegionKind::eden) /
+                  last_young_regions_;
+  return std::min(likely_copy_regions(), regions.regions_for(last_copied_bytes_ + scaled + planned_old_bytes_) + 1);
 }
 
 size_t RegionPolicy::max_survivor_regions() const {
@@ -166,6 +171,7 @@ void RegionPolicy::learn(const CollectionSet& set, const Evacuated& evacuated) {
   }
   last_pause_end_ms_ = now_ms;
   last_copied_bytes_ = evacuated.work.bytes;
+  last_young_regions_ = std::max<size_t>(set.young.size(), 1);
   survivors_ = {.objects = evacuated.survivor_objects, .bytes = evacuated.survivor_bytes};
   cards_dominate_ = !is_mixed && evacuated.work.is_mostly_cards();
   tenuring_.update(evacuated.ages, set.max_survivor_regions * region_bytes);

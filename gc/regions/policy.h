@@ -65,6 +65,7 @@ class RegionPolicy {
   size_t marking_threshold_ = 0;
   size_t old_bytes_after_cycle_ = 0;
   size_t last_copied_bytes_ = 0;
+  size_t last_young_regions_ = 1;
   PauseWork survivors_;           ///< Of copying the survivor regions again.
   size_t planned_old_bytes_ = 0;  ///< Alive in the old regions that eden's size leaves time for.
 
