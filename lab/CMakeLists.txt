@@ -9,3 +9,6 @@ install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_SOURCE_DIR}/script
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/teach ${PROJECT_BINARY_DIR}/share/gclab/teach SYMBOLIC)
 install(DIRECTORY teach/lessons teach/viewer DESTINATION share/gclab/teach)
+
+# RapidJSON adds to a null pointer to see whether its empty stack must grow.
+set_source_files_properties(recordings/statistics_reader.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)

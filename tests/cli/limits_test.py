@@ -13,6 +13,8 @@ SMALL = ["run", "mutator", "--set", "allocations=100000", "--set", "live_size=4m
 
 
 def capped(megabytes):
+    if "GCLAB_SANITIZED" in os.environ:
+        raise unittest.SkipTest("a sanitizer reserves terabytes")
     return ["prlimit", f"--as={megabytes * MB}"]
 
 

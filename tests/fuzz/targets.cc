@@ -11,7 +11,7 @@
 #include "gc/config/config.h"
 #include "lab/experiments/experiment.h"
 #include "lab/recordings/recording.h"
-#include "lab/teach/script.h"
+#include "lab/teach/player.h"
 #include "tests/fuzz/vm_hooks.h"
 
 namespace {
@@ -70,6 +70,8 @@ void fuzz_class(std::string_view input) {
 
 /// A line for each flag. The VM gets them as C strings.
 void fuzz_flags(std::string_view input) {
+  // -Xlog:help ends the process, as on HotSpot.
+  if (input.find(":help") != std::string_view::npos) return;
   std::vector<std::string> flags;
   boost::split(flags, input, [](char byte) { return byte == '\n' || byte == '\0'; });
   JVM_FuzzOptions(flags);
@@ -83,7 +85,14 @@ void fuzz_log(std::string_view input) {
   recording.begin_at(recording.wall_ms / 2);
 }
 
-void fuzz_scenario(std::string_view input) { lab::teach::read_script(file_of(input, "input.scenario")); }
+/// One that runs no Java program is played too.
+void fuzz_scenario(std::string_view input) {
+  lab::teach::Script script = lab::teach::read_script(file_of(input, "input.scenario"));
+  for (const lab::teach::Side& side : script.sides) {
+    if (!script.runs_java && !lab::teach::play(script, side).fault.empty()) std::abort();
+  }
+}
+
 void fuzz_config(std::string_view input) {
   gc::Settings::from_flags({"-XX:GCConfig=" + file_of(input, "input.json").string()});
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import unittest
 
 from pages import PageTest
 
@@ -156,6 +157,7 @@ class HeapMaps(PageTest):
                     tiled = sum(count * used for _, count, _, used, _ in tiling["tiles"]) * tiling["tile_bytes"] / 100
                     self.assertAlmostEqual(tiled, pauses[entry["pause"]]["used_after"], delta=0.02 * (8 << 20))
 
+    @unittest.skipIf("GCLAB_SANITIZED" in os.environ, "a sanitizer has that memory")
     def test_stays_small_for_a_long_run_or_a_large_heap(self):
         heap_map, _ = self.record(2_000_000, "--heap", "8m", "-Xmn192k")
         self.assertGreater(len(heap_map["pauses"]), 256)

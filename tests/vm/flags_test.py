@@ -1,6 +1,7 @@
 """HotSpot's flags and logs under `gclab java`. HotSpot itself gives the expected values where it has the collector."""
 
 import json
+import os
 import re
 import unittest
 
@@ -110,6 +111,7 @@ class Flags(Case):
                 output = self.java(*flags.split(), "-Xlog:gc*", *program).stdout
                 self.assertEqual(re.search(shown, output) is not None, flags != common, flags)
 
+    @unittest.skipIf("GCLAB_SANITIZED" in os.environ, "a sanitizer has that memory")
     def test_pre_touching_makes_the_initial_heap_resident(self):
         for config in "generational", "g1", "mark-sweep", "copying", "mark-compact":
             self.java(f"-XX:GCConfig={config}", "-Xms96m", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:GCStats=s.json", *IDLE)
