@@ -90,7 +90,8 @@ void Safepoint::resume() {
     stopping_ = false;
     for (Mutator* mutator : mutators_) {
       mutator->stop_requested_ = false;
-      if (mutator->pauses_parked_ != 0 && mutator->pauses_parked_++ == kMostPausesParked) mutator->safe_ = false;
+      if (mutator->pauses_parked_ == kMostPausesParked) mutator->safe_ = false;
+      if (mutator->pauses_parked_ != 0) mutator->pauses_parked_++;
     }
   }
   resumed_.notify_all();
