@@ -2,7 +2,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # A second gclab and VM, with a collector that crashes. Its faults are on purpose, so no sanitizer checks them.
 add_library(faulty_collector OBJECT faulty_collector.cc)
-target_compile_options(faulty_collector PRIVATE -fno-sanitize=all)
+target_compile_options(faulty_collector PRIVATE -fno-sanitize=address,undefined)
 add_executable(gclab_faulty $<TARGET_OBJECTS:gclab> $<TARGET_OBJECTS:faulty_collector>)
 get_target_property(libraries gclab LINK_LIBRARIES)
 target_link_libraries(gclab_faulty PRIVATE ${libraries})
