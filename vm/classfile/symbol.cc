@@ -36,7 +36,8 @@ class SymbolTable {
     std::lock_guard lock(mutex_);
     for (Symbol symbol : symbols) {
       Entry& entry = symbol.entry();
-      if (entry.uses == kForever || --entry.uses > 0) continue;
+      if (entry.uses != kForever) --entry.uses;
+      if (entry.uses > 0) continue;
       find(symbol, bucket_of(symbol)) = entry.next;
       entry.next = std::exchange(free_by_size_[size_of(entry.length)], symbol.offset_);
       --count_;
