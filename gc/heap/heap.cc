@@ -6,8 +6,8 @@
 
 #include "gc/config/common_options.h"
 #include "gc/config/run_options.h"
-#include "gc/events/writers.h"
 #include "gc/heap/heap_state.h"
+#include "gc/output/writers.h"
 
 namespace gc {
 namespace {

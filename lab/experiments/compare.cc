@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "gc/config/option.h"
-#include "gc/events/machine.h"
 #include "gc/object/ref.h"
+#include "gc/output/machine.h"
 #include "gc/spaces/memory.h"
 #include "lab/experiments/identity.h"
 #include "lab/experiments/minimum_heap.h"

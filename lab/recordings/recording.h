@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gc/events/events.h"
-#include "gc/events/pause_statistics.h"
+#include "gc/output/pause_statistics.h"
 
 namespace lab {
 

@@ -11,8 +11,8 @@
 
 #include "gc/config/common_options.h"
 #include "gc/config/config.h"
-#include "gc/events/pause_statistics.h"
 #include "gc/generations/options.h"
+#include "gc/output/pause_statistics.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {

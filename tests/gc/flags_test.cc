@@ -11,7 +11,7 @@
 #include "gc/config/ergonomics.h"
 #include "gc/config/flag.h"
 #include "gc/config/registry.h"
-#include "gc/events/log.h"
+#include "gc/output/log.h"
 #include "gc/spaces/memory.h"
 #include "tests/gc/small_program.h"
 

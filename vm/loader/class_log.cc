@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gc/events/log.h"
+#include "gc/output/log.h"
 #include "vm/loader/loader.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/runtime.h"

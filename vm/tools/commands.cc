@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "gc/events/log.h"
+#include "gc/output/log.h"
 #include "vm/jdk/known.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/runtime.h"

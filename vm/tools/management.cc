@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "gc/events/log.h"
+#include "gc/output/log.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/class_registry.h"

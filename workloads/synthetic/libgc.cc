@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "gc/events/journal.h"
-#include "gc/events/output_file.h"
+#include "gc/output/output_file.h"
 
 namespace workloads {
 namespace {

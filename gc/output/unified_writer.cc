@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "gc/config/ergonomics.h"
-#include "gc/events/heap_summary.h"
-#include "gc/events/hotspot_terms.h"
-#include "gc/events/log.h"
-#include "gc/events/machine.h"
-#include "gc/events/writers.h"
 #include "gc/heap/collector.h"
+#include "gc/output/heap_summary.h"
+#include "gc/output/hotspot_terms.h"
+#include "gc/output/log.h"
+#include "gc/output/machine.h"
+#include "gc/output/writers.h"
 
 namespace gc {
 namespace {

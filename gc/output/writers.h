@@ -4,7 +4,7 @@
 
 #include "gc/config/settings.h"
 #include "gc/events/journal.h"
-#include "gc/events/output_file.h"
+#include "gc/output/output_file.h"
 
 namespace gc {
 

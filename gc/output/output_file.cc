@@ -1,4 +1,4 @@
-#include "gc/events/output_file.h"
+#include "gc/output/output_file.h"
 
 #include <fmt/core.h>
 

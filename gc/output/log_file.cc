@@ -1,4 +1,4 @@
-#include "gc/events/log_file.h"
+#include "gc/output/log_file.h"
 
 #include <fmt/chrono.h>
 #include <unistd.h>

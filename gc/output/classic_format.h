@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gc/events/hotspot_terms.h"
-#include "gc/events/log.h"
+#include "gc/output/hotspot_terms.h"
+#include "gc/output/log.h"
 
 namespace gc {
 

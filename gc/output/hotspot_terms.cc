@@ -1,4 +1,4 @@
-#include "gc/events/hotspot_terms.h"
+#include "gc/output/hotspot_terms.h"
 
 #include <algorithm>
 

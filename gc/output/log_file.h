@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "gc/config/log_output.h"
-#include "gc/events/output_file.h"
+#include "gc/output/output_file.h"
 
 namespace gc {
 

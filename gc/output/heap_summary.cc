@@ -1,11 +1,11 @@
-#include "gc/events/heap_summary.h"
+#include "gc/output/heap_summary.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "gc/events/hotspot_terms.h"
 #include "gc/heap/collector.h"
+#include "gc/output/hotspot_terms.h"
 
 namespace gc {
 namespace {

@@ -1,4 +1,4 @@
-#include "gc/events/classic_format.h"
+#include "gc/output/classic_format.h"
 
 #include <fmt/format.h>
 

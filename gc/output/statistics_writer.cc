@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "gc/config/config.h"
-#include "gc/events/machine.h"
-#include "gc/events/pause_statistics.h"
-#include "gc/events/writers.h"
+#include "gc/output/machine.h"
+#include "gc/output/pause_statistics.h"
+#include "gc/output/writers.h"
 
 namespace gc {
 namespace {

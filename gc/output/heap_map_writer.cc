@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "gc/events/writers.h"
 #include "gc/heap/collector.h"
+#include "gc/output/writers.h"
 
 namespace gc {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "gc/config/flag.h"
 #include "gc/config/run_options.h"
-#include "gc/events/classic_format.h"
-#include "gc/events/heap_summary.h"
-#include "gc/events/writers.h"
 #include "gc/heap/collector.h"
+#include "gc/output/classic_format.h"
+#include "gc/output/heap_summary.h"
+#include "gc/output/writers.h"
 
 namespace gc {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "gc/events/journal.h"
-#include "gc/events/log_file.h"
+#include "gc/output/log_file.h"
 
 namespace gc {
 

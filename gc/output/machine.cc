@@ -1,4 +1,4 @@
-#include "gc/events/machine.h"
+#include "gc/output/machine.h"
 
 #include <sched.h>
 #include <sys/resource.h>

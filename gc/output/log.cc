@@ -1,4 +1,4 @@
-#include "gc/events/log.h"
+#include "gc/output/log.h"
 
 #include <fmt/chrono.h>
 #include <unistd.h>

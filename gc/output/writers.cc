@@ -1,9 +1,9 @@
-#include "gc/events/writers.h"
+#include "gc/output/writers.h"
 
 #include <algorithm>
 
-#include "gc/events/log.h"
 #include "gc/heap/context.h"
+#include "gc/output/log.h"
 
 namespace gc {
 namespace {

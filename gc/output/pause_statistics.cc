@@ -1,4 +1,4 @@
-#include "gc/events/pause_statistics.h"
+#include "gc/output/pause_statistics.h"
 
 #include <algorithm>
 #include <cmath>
