@@ -9,8 +9,6 @@ from signal import SIGABRT, SIGFPE, SIGILL, SIGSEGV
 from support import CLASS_PATH, GCLAB, HERE, Case
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-# Or a sanitizer would make its own report, and forbid the faults.
-os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0:handle_sigfpe=0:handle_sigbus=0"
 FAULTY = os.environ["FAULTY_GCLAB"]
 IN_SWEEP = 'in Pause Full (Allocation Failure), in phase "Sweep"'
 
