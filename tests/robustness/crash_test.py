@@ -4,12 +4,14 @@ import csv
 import json
 import os
 import resource
+import unittest
 from signal import SIGABRT, SIGFPE, SIGILL, SIGSEGV
 
 from support import CLASS_PATH, GCLAB, HERE, Case
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 FAULTY = os.environ["FAULTY_GCLAB"]
+needs_registers = unittest.skipIf("GCLAB_SANITIZED" in os.environ, "handlers have another calling convention")
 IN_SWEEP = 'in Pause Full (Allocation Failure), in phase "Sweep"'
 
 
@@ -76,6 +78,7 @@ class Programs(Case):
         self.assertIn("outside any pause", report)
         return report
 
+    @needs_registers
     def test_a_bad_address_in_unsafe(self):
         report = self.crash("poke")
         self.assertIn("at address 0x10\n", report)
@@ -85,5 +88,6 @@ class Programs(Case):
     def test_a_bad_address_in_a_native_method(self):
         self.assertRegex(self.crash("native"), r"Java stack:\n\tat jdk.internal.misc.Unsafe.setMemory0\(Native Method")
 
+    @needs_registers
     def test_a_stale_reference_in_the_interpreter(self):
         self.assertIn("Java stack:\n" + frame("follow", "numbers.length"), self.crash("stale"))

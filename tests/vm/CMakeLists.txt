@@ -1,6 +1,8 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(gclab_test SHARED jni_library.cc)
+# HotSpot loads it too, and lacks the sanitizers' functions.
+target_compile_options(gclab_test PRIVATE -fno-sanitize=all -Wno-unused-command-line-argument)
 add_executable(embedding embedding.cc)
 foreach(target gclab_test embedding)
   target_link_libraries(${target} PRIVATE gclab_jni_headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -89,6 +89,7 @@ class Launching(Case):
                 result = self.java(*words.split(), env={**os.environ, **environment})
                 self.assertEqual(result.stdout, "gclab 64-Bit VM-server")
 
+    @unittest.skipIf("GCLAB_SANITIZED" in os.environ, "it lacks the sanitizers' functions")
     def test_the_jdks_own_launcher_can_load_the_vm(self):
         self.write("Name.java", NAME)
         result = run([HOTSPOT[0], f"-XXaltjvm={Path(os.environ['LIBJVM']).parent}", "Name.java"], cwd=self.folder)
