@@ -56,6 +56,7 @@ class Flags(Case):
         table = run([*vm, *flags, "-XX:+PrintFlagsFinal", "-version"], check=True).stdout
         return {name: (value, origin) for name, value, origin in re.findall(r" (\w+) += (\S*) .*\{(.*)\}\n", table)}
 
+    @unittest.skipIf("GCLAB_SANITIZED" in os.environ, "a sanitizer has that memory")
     def test_final_values_are_hotspots(self):
         for flags in [[], ["-Xms30m", "-Xmx90m", "-XX:NewRatio=4", "-Xss2m"], ["-XX:MaxRAM=1g", "-Xmn12m"]]:
             ours, theirs = self.final_flags(GCLAB, *flags), self.final_flags(HOTSPOT, *flags)
