@@ -52,8 +52,11 @@ void verify(Class& type) {
     LoadedHierarchy hierarchy(type);
     verify_stack_maps(*type.file, hierarchy);
   } catch (const ClassFileFault& fault) {
-    // As on HotSpot, a stack map that cannot even be read gets no second chance.
-    bool is_unreadable = std::string_view(fault.what()).starts_with("StackMapTable format error");
+    // As on HotSpot, a stack map that cannot even be read gets no second chance. One that misfits its method does.
+    std::string_view message = fault.what();
+    bool is_unreadable = message.starts_with("StackMapTable format error") &&
+                         message.find("bad type array size") == message.npos &&
+                         message.find("bad offset for Uninitialized") == message.npos;
     if (type.file->major_version > kStackMapVersion || is_unreadable) throw;
     verify_old_class(type);
   }
