@@ -11,7 +11,7 @@ SYNTHETIC = {
     "binary-trees": (48, ["lasting_depth=21", "max_depth=19", "nodes=500000000"]),
     "lru-cache": (64, ["entries=1000000", "keys=4000000", "requests=40000000"]),
     "fragmenter": (192, ["batch_size=80m"]),
-    "mutator": (48, ["allocations=100000000", "live_size=160m"]),
+    "mutator": (64, ["allocations=100000000", "live_size=160m"]),
 }
 SHORT_LIVED = {
     "Trees of up to 2,000 nodes": ("binary-trees", ["lasting_depth=10", "max_depth=10"], "nodes", 50_000_000),

@@ -24,14 +24,6 @@ struct Compactor::Forwarding {
     if (slot >= first_moved) slot = (*this)(slot);
   }
 
-  /// For the slots of objects that move. Their targets mostly move too, but which of them are null cannot be predicted.
-  void adjust_without_branch(Ref& slot) const {
-    auto object = static_cast<uint32_t>(slot);
-    auto moved = static_cast<uint32_t>((*this)(std::max(slot, first_moved)));
-    uint32_t moves = slot >= first_moved ? UINT32_MAX : 0;
-    slot = static_cast<Ref>((moved & moves) | (object & ~moves));
-  }
-
   /// For the elements of a long array, of which often few move.
   void adjust_elements(std::span<Ref> slots) const {
     constexpr size_t kRun = 64;
@@ -42,17 +34,14 @@ struct Compactor::Forwarding {
         slot = (*this)(slot);
       }
     }
-    for (Ref& slot : slots) adjust_without_branch(slot);
+    for (Ref& slot : slots) adjust(slot);
   }
 
   /// A visitor of slots.
-  template <bool kBranches>
   struct Adjuster {
     const Forwarding& forwarding;
 
-    [[gnu::always_inline]] void operator()(Ref& slot) const {
-      kBranches ? forwarding.adjust(slot) : forwarding.adjust_without_branch(slot);
-    }
+    [[gnu::always_inline]] void operator()(Ref& slot) const { forwarding.adjust(slot); }
     /// On a copy, so that the original stays in registers.
     [[gnu::always_inline]] void elements(std::span<Ref> slots) const { Forwarding(forwarding).adjust_elements(slots); }
   };
@@ -275,7 +264,7 @@ void Compactor::adjust_straddler(const Stripe& stripe, Forwarding forwarding, Ob
     if (starts && object < forwarding.first_overflow)
       starts.record(address_of(forwarding(object)), type.size_of(object));
   }
-  for_each_slot_between(object, type, first, last, Forwarding::Adjuster<true>{forwarding});
+  for_each_slot_between(object, type, first, last, Forwarding::Adjuster{forwarding});
 }
 
 void Compactor::move_stripes(std::span<Stripe> stripes, Forwarding forwarding, ObjectStarts starts) const {
@@ -324,20 +313,13 @@ void Compactor::move_objects(Range source, const Forwarding& shared, ObjectStart
   while (next != source.end) {
     Address run = next;
     Address run_end = forwarding.marks.next_unmarked({run, std::min(source.end, run + kMaxRunBytes)});
-    auto adjust_run = [&](auto adjust) __attribute__((always_inline)) {
-      while (next < run_end) {
-        Ref object = ref_at(next);
-        const Type& type = types.of(header_of(object));
-        size_t bytes = type.size_of(object);
-        for_each_slot(object, type, adjust);
-        if (starts) starts.record(to + (next - run), bytes);
-        next += bytes;
-      }
-    };
-    if (to == run) {
-      adjust_run(Forwarding::Adjuster<true>{forwarding});
-    } else {
-      adjust_run(Forwarding::Adjuster<false>{forwarding});
+    while (next < run_end) {
+      Ref object = ref_at(next);
+      const Type& type = types.of(header_of(object));
+      size_t bytes = type.size_of(object);
+      for_each_slot(object, type, Forwarding::Adjuster{forwarding});
+      if (starts) starts.record(to + (next - run), bytes);
+      next += bytes;
     }
     move(to, {run, next});
     to += next - run;

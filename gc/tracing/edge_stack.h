@@ -50,7 +50,7 @@ class EdgeStack {
  private:
   /// Goes on until no edge waits, or the budget is spent. Returns how many edges it followed.
   [[gnu::always_inline]] size_t follow_in_batches(size_t budget, auto& prefetch, auto& follow) {
-    constexpr size_t kBatchLength = 32;
+    constexpr size_t kBatchLength = 64;
     std::array<Edge, 2 * kBatchLength> batches;
     Edge* ready = batches.data();
     Edge* waiting = ready + kBatchLength;
