@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,11 @@ from programs import Program
 TWINS = {"parallel": "Parallel", "g1": "G1", "cms": "ConcMarkSweep"}
 UNIFIED_PAUSE = re.compile(r"GC\(\d+\) (Pause .*) ([\d.]+)ms$", re.M)
 CLASSIC_PAUSE = re.compile(r"\[((?:Full )?GC .*), ([\d.]+) secs\]$", re.M)
+
+
+class FailedRun(Exception):
+    def __init__(self, command: Sequence[str], what: str) -> None:
+        super().__init__(f"`{' '.join(command)}` {what}")
 
 
 @dataclass
@@ -98,18 +102,18 @@ class Bench:
             ms = (time.perf_counter() - start) * 1000
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
-            sys.exit(f"{' '.join(command)}\nended with status {child.returncode}:\n{errors.read_text()[-2000:]}")
+            raise FailedRun(command, f"ended with status {child.returncode}:\n{errors.read_text()[-2000:]}")
         log = self.log.read_text()
         pauses = [(name, float(duration)) for name, duration in UNIFIED_PAUSE.findall(log)]
         pauses += [(name, float(seconds) * 1000) for name, seconds in CLASSIC_PAUSE.findall(log)]
         return Run(ms, usage.ru_maxrss / 1024, output.read_text(), pauses)
 
     def race(self, *commands: Sequence[str], rounds: int = 0, same_output: bool = True) -> list[list[Run]]:
-        """Each command's runs. The commands take turns, and a run that prints something else ends the benchmark."""
+        """Each command's runs. The commands take turns, and must all print the same."""
         runs: list[list[Run]] = [[] for _ in commands]
         for _ in range(rounds or self.rounds):
             for command, own_runs in zip(commands, runs):
                 own_runs.append(self.run(command))
                 if same_output and own_runs[-1].output != runs[0][0].output:
-                    sys.exit(f"{' '.join(command)}\nprinted {own_runs[-1].output!r}, not {runs[0][0].output!r}")
+                    raise FailedRun(command, f"printed {own_runs[-1].output!r}, not {runs[0][0].output!r}")
         return runs

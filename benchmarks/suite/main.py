@@ -15,7 +15,7 @@ import overheads
 import pauses
 import speed
 import table
-from bench import Bench
+from bench import Bench, FailedRun
 from programs import ROOT
 
 # Each part's function, and whether it has a large size.
@@ -75,9 +75,14 @@ def main() -> int:
         for part in options.parts or PARTS:
             measure, has_large = PARTS[part]
             for large in {"small": [False], "large": [True], "both": [False, True]}[options.size]:
-                if has_large or not large:
-                    rounds = options.rounds or (1 if large else 3)
+                if large and not has_large:
+                    continue
+                rounds = options.rounds or (1 if large else 3)
+                try:
                     measure(Bench(options.gclab, jdks, Path(scratch), rounds, large, options.only.split(",")))
+                except FailedRun as failure:
+                    print(f"\nThe part {part} stops here: {failure}")
+                    table.misses.append(part)
     print(f"\nFigures that miss their target: {len(table.misses)}")
     return 1 if table.misses else 0
 
