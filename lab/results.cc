@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "gc/config/input.h"
 #include "lab/files.h"
@@ -19,68 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-struct NumberColumn {
-  const char* name;
-  double Measurement::* member;
-  int decimals;
-};
-
-constexpr std::array<NumberColumn, 14> kNumberColumns = {{{"wall_ms", &Measurement::wall_ms, 3},
-                                                          {"pause_total_ms", &Measurement::pause_total_ms, 4},
-                                                          {"pause_max_ms", &Measurement::pause_max_ms, 4},
-                                                          {"pauses", &Measurement::pauses, 0},
-                                                          {"cpu_ms", &Measurement::cpu_ms, 3},
-                                                          {"collector_cpu_ms", &Measurement::collector_cpu_ms, 3},
-                                                          {"startup_ms", &Measurement::startup_ms, 3},
-                                                          {"startup_pause_ms", &Measurement::startup_pause_ms, 4},
-                                                          {"allocated_bytes", &Measurement::allocated_bytes, 0},
-                                                          {"surviving_bytes", &Measurement::surviving_bytes, 0},
-                                                          {"metadata_bytes", &Measurement::metadata_bytes, 0},
-                                                          {"peak_hole_bytes", &Measurement::peak_hole_bytes, 0},
-                                                          {"peak_resident_bytes", &Measurement::peak_resident_bytes, 0},
-                                                          {"exit_status", &Measurement::exit_status, 0}}};
-
-/// One record of runs.csv, by the names of its columns.
-struct Record {
-  const std::vector<std::string>& header;
-  const std::vector<std::string>& fields;
-  std::string place;
-
-  [[noreturn]] void fail(std::string_view message) const {
-    throw gc::InputError(fmt::format("{}: {}", place, message));
-  }
-
-  const std::string& text(std::string_view column) const {
-    size_t index = std::ranges::find(header, column) - header.begin();
-    if (index == header.size()) fail(fmt::format(R"(the first line has no column "{}" between commas)", column));
-    if (fields.size() != header.size()) fail(fmt::format("it has {} fields, not {}", fields.size(), header.size()));
-    return fields[index];
-  }
-
-  double number(std::string_view column, bool is_required = false) const {
-    const std::string& field = text(column);
-    double value = kNotMeasured;
-    if (field.empty() && !is_required) return value;
-    const char* end = std::from_chars(field.data(), field.data() + field.size(), value).ptr;
-    if (end != field.data() + field.size() || !(value >= 0 && value < 1e18)) {
-      fail(fmt::format(R"({} is "{}", and not a number like 12.5)", column, field));
-    }
-    return value;
-  }
-
-  Run run() const {
-    Run run{
-        .conditions = {text("workload"), text("config"), text("heap"), static_cast<size_t>(number("heap_bytes", true)),
-                       text("collector"), text("runtime"), text("setting")},
-        .number = static_cast<int>(std::min(number("run", true), 1e9)),
-        .folder = text("folder")};
-    size_t outcome = std::ranges::find(kOutcomeNames, text("outcome")) - kOutcomeNames.begin();
-    if (outcome == kOutcomeNames.size()) fail(fmt::format(R"(unknown outcome "{}")", text("outcome")));
-    run.measured = {.outcome = static_cast<Outcome>(outcome), .output_digest = text("output_digest")};
-    for (const NumberColumn& column : kNumberColumns) run.measured.*column.member = number(column.name);
-    return run;
-  }
-};
+Run read_row(const CsvRecord& record) {
+  return {.conditions = {record.text("workload"), record.text("config"), record.text("heap"),
+                         static_cast<size_t>(record.number("heap_bytes", true)), record.text("collector"),
+                         record.text("runtime"), record.text("setting")},
+          .number = static_cast<int>(std::min(record.number("run", true), 1e9)),
+          .folder = record.text("folder"),
+          .measured = read_measurement(record)};
+}
 
 /// Returns false if no one output has the most votes.
 bool vote_on_output(const std::vector<Run*>& runs) {
@@ -99,37 +42,20 @@ bool vote_on_output(const std::vector<Run*>& runs) {
 
 }  // namespace
 
-void Measurement::add(const Recording& recording) {
-  std::vector<double> lengths = recording.pause_lengths();
-  pauses = lengths.size();
-  pause_total_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  pause_max_ms = lengths.empty() ? 0 : std::ranges::max(lengths);
-  collector_cpu_ms = recording.collector_cpu_ms;
-  startup_pause_ms = recording.startup_pause_ms;
-  allocated_bytes = recording.allocated_bytes;
-  surviving_bytes = recording.surviving_bytes;
-  metadata_bytes = recording.metadata_bytes;
-  peak_hole_bytes = recording.peak_hole_bytes;
-}
-
 Table::Row fields_of(const Run& run) {
   const Conditions& conditions = run.conditions;
   Table::Row row = {text_field("workload", conditions.workload), text_field("config", conditions.label()),
-                    number_field("heap_bytes", conditions.heap_bytes), number_field("run", run.number),
-                    text_field("outcome", name_of(run.measured.outcome))};
-  for (const NumberColumn& column : kNumberColumns) {
-    row.push_back(number_field(column.name, run.measured.*column.member, column.decimals));
-  }
-  row.insert(row.end(), {number_field("throughput", run.measured.throughput(), 6), text_field("heap", conditions.heap),
-                         text_field("collector", conditions.collector), text_field("runtime", conditions.runtime),
-                         text_field("setting", conditions.setting),
-                         text_field("output_digest", run.measured.output_digest), text_field("folder", run.folder)});
+                    number_field("heap_bytes", conditions.heap_bytes), number_field("run", run.number)};
+  std::ranges::move(fields_of(run.measured), std::back_inserter(row));
+  row.insert(row.end(), {text_field("heap", conditions.heap), text_field("collector", conditions.collector),
+                         text_field("runtime", conditions.runtime), text_field("setting", conditions.setting),
+                         text_field("folder", run.folder)});
   return row;
 }
 
 std::string runs_csv(std::span<const Run> runs) {
   Table header;
-  header.add(fields_of({}));
+  header.add(fields_of(Run{}));
   std::string text = header.csv_header();
   for (const Run& run : runs) {
     Table row;
@@ -143,7 +69,7 @@ std::vector<Run> read_runs(const fs::path& file, const fs::path& root) {
   auto records = parse_csv(workloads::read_text(file));
   std::vector<Run> runs;
   for (size_t i = 1; i < records.size(); i++) {
-    Run& run = runs.emplace_back(Record{records[0], records[i], fmt::format("{}, row {}", file.string(), i + 1)}.run());
+    Run& run = runs.emplace_back(read_row({records[0], records[i], fmt::format("{}, row {}", file.string(), i + 1)}));
     run.place = root / run.folder;
   }
   return runs;

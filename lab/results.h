@@ -1,10 +1,8 @@
 #pragma once
 
-#include <array>
 #include <set>
 
-#include "lab/run_files.h"
-#include "lab/table.h"
+#include "lab/measurement.h"
 
 namespace lab {
 
@@ -13,35 +11,6 @@ constexpr const char* kManifestFile = "results.json";
 
 /// The collector whose minimum heap "2x" is twice of. It needs no copy reserve, and does not fragment.
 constexpr const char* kBaseline = "mark-compact";
-
-enum class Outcome : uint8_t { ok, out_of_memory, timeout, crash, wrong_output };
-constexpr std::array<std::string_view, 5> kOutcomeNames = {"ok", "out-of-memory", "timeout", "crash", "wrong-output"};
-
-inline std::string name_of(Outcome outcome) { return std::string(kOutcomeNames[static_cast<size_t>(outcome)]); }
-
-/// What was measured of one process. Its pauses and requests stay in its folder.
-struct Measurement {
-  Outcome outcome = Outcome::ok;
-  double exit_status = kNotMeasured;
-  double wall_ms = kNotMeasured;
-  double cpu_ms = kNotMeasured;
-  double peak_resident_bytes = kNotMeasured;
-  double pauses = kNotMeasured;
-  double pause_total_ms = kNotMeasured;
-  double pause_max_ms = kNotMeasured;
-  double collector_cpu_ms = kNotMeasured;
-  double startup_ms = kNotMeasured;  ///< Before the measured phase, which is all that wall time and pauses are of.
-  double startup_pause_ms = kNotMeasured;
-  double allocated_bytes = kNotMeasured;
-  double surviving_bytes = kNotMeasured;
-  double metadata_bytes = kNotMeasured;
-  double peak_hole_bytes = kNotMeasured;
-  std::string output_digest{};
-
-  double throughput() const { return 1 - pause_total_ms / wall_ms; }
-  /// Takes the figures that only the collector knows.
-  void add(const Recording& recording);
-};
 
 /// The conditions that an experiment repeats.
 struct Conditions {

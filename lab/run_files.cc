@@ -33,6 +33,19 @@ void read_requests(const std::filesystem::path& file, RequestTimes& times) {
   }
 }
 
+std::vector<std::string> last_errors(const std::filesystem::path& folder, size_t lines) {
+  constexpr size_t kLongestLine = 300;
+  std::vector<std::string> last;
+  std::ifstream in(folder / kErrorsFile);
+  for (std::string line; std::getline(in, line);) {
+    // A stack trace would push out the exception that it belongs to.
+    if (line.empty() || line.starts_with("gclab.") || line.starts_with("\tat ") || line.starts_with("\t... ")) continue;
+    last.push_back(line.substr(0, kLongestLine));
+    if (last.size() > lines) last.erase(last.begin());
+  }
+  return last;
+}
+
 std::optional<std::string> text_after(const std::filesystem::path& file, std::string_view words) {
   std::ifstream in(file);
   for (std::string line; std::getline(in, line);) {

@@ -31,6 +31,9 @@ struct RequestTimes {
 /// Adds the requests in the file, if there is one.
 void read_requests(const std::filesystem::path& file, RequestTimes& times);
 
+/// The last lines of the run's standard error, without gclab's markers. They tell why it failed.
+std::vector<std::string> last_errors(const std::filesystem::path& folder, size_t lines = 5);
+
 /// What follows `words` on the first line that has them.
 std::optional<std::string> text_after(const std::filesystem::path& file, std::string_view words);
 

@@ -1,0 +1,106 @@
+#include "lab/measurement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lab {
+namespace {
+
+struct NumberColumn {
+  const char* name;
+  double Measurement::* member;
+  int decimals;
+  int since_format = 1;
+};
+
+constexpr auto kNumberColumns =
+    std::to_array<NumberColumn>({{"wall_ms", &Measurement::wall_ms, 3},
+                                 {"pause_total_ms", &Measurement::pause_total_ms, 4},
+                                 {"pause_max_ms", &Measurement::pause_max_ms, 4},
+                                 {"pauses", &Measurement::pauses, 0},
+                                 {"cpu_ms", &Measurement::cpu_ms, 3},
+                                 {"collector_cpu_ms", &Measurement::collector_cpu_ms, 3},
+                                 {"startup_ms", &Measurement::startup_ms, 3},
+                                 {"startup_pause_ms", &Measurement::startup_pause_ms, 4},
+                                 {"allocated_bytes", &Measurement::allocated_bytes, 0},
+                                 {"surviving_bytes", &Measurement::surviving_bytes, 0},
+                                 {"metadata_bytes", &Measurement::metadata_bytes, 0},
+                                 {"peak_hole_bytes", &Measurement::peak_hole_bytes, 0},
+                                 {"peak_resident_bytes", &Measurement::peak_resident_bytes, 0},
+                                 {"exit_status", &Measurement::exit_status, 0},
+                                 {"collections", &Measurement::collections, 0, 2},
+                                 {"pause_cpu_ms", &Measurement::pause_cpu_ms, 3, 2},
+                                 {"concurrent_cpu_ms", &Measurement::concurrent_cpu_ms, 3, 2},
+                                 {"sweep_cpu_ms", &Measurement::sweep_cpu_ms, 3, 2},
+                                 {"pretouch_cpu_ms", &Measurement::pretouch_cpu_ms, 3, 2},
+                                 {"pacing_cpu_ms", &Measurement::pacing_cpu_ms, 3, 2},
+                                 {"barrier_cpu_ms", &Measurement::barrier_cpu_ms, 3, 2},
+                                 {"timeout_seconds", &Measurement::timeout_seconds, 3, 2},
+                                 {"load", &Measurement::load, 2, 2},
+                                 {"steal_ms", &Measurement::steal_ms, 0, 2},
+                                 {"involuntary_switches", &Measurement::involuntary_switches, 0, 2},
+                                 {"cpu_wait_ms", &Measurement::cpu_wait_ms, 3, 2},
+                                 {"attempts", &Measurement::attempts, 0, 2}});
+
+int read_format(const CsvRecord& record) {
+  if (!record.has("format")) return 1;
+  for (int format = 1; format <= Measurement::kFormat; format++) {
+    if (record.number("format", true) == format) return format;
+  }
+  record.fail(
+      fmt::format("its format is {}, and this gclab knows none after {}", record.text("format"), Measurement::kFormat));
+}
+
+bool read_starved(const CsvRecord& record) {
+  // A spreadsheet saves these in capitals.
+  const std::string& text = record.text("starved");
+  if (text == "true" || text == "TRUE") return true;
+  if (text == "false" || text == "FALSE") return false;
+  record.fail(fmt::format(R"(starved is "{}", and not true or false)", text));
+}
+
+}  // namespace
+
+void Measurement::add(const Recording& recording) {
+  std::vector<double> lengths = recording.pause_lengths();
+  pauses = lengths.size();
+  pause_total_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0);
+  pause_max_ms = lengths.empty() ? 0 : std::ranges::max(lengths);
+  collector_cpu_ms = recording.collector_cpu_ms;
+  startup_pause_ms = recording.startup_pause_ms;
+  allocated_bytes = recording.allocated_bytes;
+  surviving_bytes = recording.surviving_bytes;
+  metadata_bytes = recording.metadata_bytes;
+  peak_hole_bytes = recording.peak_hole_bytes;
+}
+
+Table::Row fields_of(const Measurement& measured) {
+  Table::Row row = {text_field("outcome", name_of(measured.outcome))};
+  for (const NumberColumn& column : kNumberColumns) {
+    row.push_back(number_field(column.name, measured.*column.member, column.decimals));
+  }
+  row.insert(row.end(), {text_field("starved", measured.format < 2 ? "" : fmt::to_string(measured.starved)),
+                         number_field("throughput", measured.throughput(), 6),
+                         text_field("iteration_ms", fmt::format("{:.3f}", fmt::join(measured.iteration_ms, " "))),
+                         text_field("output_digest", measured.output_digest), number_field("format", measured.format)});
+  return row;
+}
+
+Measurement read_measurement(const CsvRecord& record) {
+  size_t outcome = std::ranges::find(kOutcomeNames, record.text("outcome")) - kOutcomeNames.begin();
+  if (outcome == kOutcomeNames.size()) record.fail(fmt::format(R"(unknown outcome "{}")", record.text("outcome")));
+  Measurement measured{.format = read_format(record),
+                       .outcome = static_cast<Outcome>(outcome),
+                       .output_digest = record.text("output_digest")};
+  for (const NumberColumn& column : kNumberColumns) {
+    if (column.since_format <= measured.format) measured.*column.member = record.number(column.name);
+  }
+  if (measured.format < 2) return measured;
+  measured.starved = read_starved(record);
+  measured.iteration_ms = record.numbers("iteration_ms");
+  return measured;
+}
+
+}  // namespace lab
