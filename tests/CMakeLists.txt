@@ -12,6 +12,21 @@ function(compile_java target classes)
   add_custom_target(${target} ALL DEPENDS ${classes}/compiled)
 endfunction()
 
+# Debian's Python, which is the one that has its Selenium and jsonschema.
+set(python /usr/bin/python3 -B)
+
+# Makes ctest entries of the classes in the folder's *_test.py, or in its FILES, less those after EXCEPT. They are found
+# when ctest starts, and are named PREFIX.MODULE.CLASS. ENVIRONMENT has words like GCLAB=$<TARGET_FILE:gclab>.
+function(add_python_tests prefix)
+  cmake_parse_arguments(given "" "" "FILES;EXCEPT;ENVIRONMENT" ${ARGN})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${prefix}_tests.cmake)
+  file(READ ${PROJECT_SOURCE_DIR}/tests/python_tests.cmake.in template)
+  string(CONFIGURE "${template}" content @ONLY)
+  file(GENERATE OUTPUT ${script} CONTENT "${content}")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+endfunction()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS python_tests.cmake.in)
+
 # Another libjvm.so, in lib/gclab of the suite's own folder, with the sources that follow added to it.
 function(add_jvm_variant target)
   add_library(${target} SHARED $<TARGET_OBJECTS:jvm> ${ARGN})

@@ -1,5 +1,2 @@
 add_test(NAME docs.Reference COMMAND ${PROJECT_SOURCE_DIR}/scripts/reference.py --check --gclab $<TARGET_FILE:gclab>)
-foreach(suite Commands Pages Architecture)
-  add_test(NAME docs.${suite} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py -v ${suite})
-  set_tests_properties(docs.${suite} PROPERTIES ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};JDK=${GCLAB_JDK}")
-endforeach()
+add_python_tests(docs ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} JDK=${GCLAB_JDK})

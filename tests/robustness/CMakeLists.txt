@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 # A second gclab and VM, with a collector that crashes. Its faults are on purpose, so no sanitizer checks them.
 add_library(faulty_collector OBJECT faulty_collector.cc)
 target_compile_options(faulty_collector PRIVATE -fno-sanitize=address,undefined)
@@ -17,9 +15,5 @@ file(GLOB programs CONFIGURE_DEPENDS *.java)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 compile_java(robustness_programs ${classes} ${programs} ${PROJECT_SOURCE_DIR}/tests/vm/java/RandomBytecode.java)
 
-foreach(suite crash_test.Collectors crash_test.Programs quick_test.DamagedClasses quick_test.Settings quick_test.Soak)
-  add_test(NAME robustness.${suite} COMMAND Python3::Interpreter -B -m unittest -v ${suite}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(robustness.${suite} PROPERTIES ENVIRONMENT
-    "GCLAB=$<TARGET_FILE:gclab>;FAULTY_GCLAB=$<TARGET_FILE:gclab_faulty>;JDK=${GCLAB_JDK};CLASSES=${classes}")
-endforeach()
+add_python_tests(robustness
+  ENVIRONMENT GCLAB=$<TARGET_FILE:gclab> FAULTY_GCLAB=$<TARGET_FILE:gclab_faulty> JDK=${GCLAB_JDK} CLASSES=${classes})

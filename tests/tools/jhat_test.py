@@ -5,14 +5,11 @@ import re
 import shutil
 import socket
 import subprocess
-import sys
 import unittest
 import urllib.request
 from pathlib import Path
 
 from support import Target, await_value, free_port, tool
-
-SKIPPED = 77
 
 
 def find_jhat():
@@ -48,12 +45,13 @@ class Jhat(unittest.TestCase):
                          rf"[^@]*@[^@]*\(Element \d+ of [^@]*@[^@]* Target\$Leaked@{address}")
 
     def test_counts_fields_and_path_to_root(self):
+        jhat = find_jhat() or self.skipTest("there is no jhat: set GCLAB_JDK8 to a JDK 8, or install micromamba")
         for config in "generational", "mark-sweep", "g1":
             with self.subTest(config), Target(f"-XX:GCConfig={config}") as target:
                 dump = target.folder / "heap.hprof"
                 tool("jmap", f"-dump:file={dump}", target.pid)
                 port = free_port()
-                command = [JHAT, "-J-XX:TieredStopAtLevel=1", "-port", str(port), dump]
+                command = [jhat, "-J-XX:TieredStopAtLevel=1", "-port", str(port), dump]
                 with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
                     try:
                         for line in server.stdout:
@@ -67,8 +65,4 @@ class Jhat(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    JHAT = find_jhat()
-    if not JHAT:
-        print("Skipped: there is no jhat. Set GCLAB_JDK8 to a JDK 8, or install micromamba.")
-        sys.exit(SKIPPED)
     unittest.main()
