@@ -1,19 +1,13 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/report_command.h"
 #include "gc/config/option.h"
 #include "lab/experiments/compare.h"
 #include "vm/launcher/launcher.h"
 
 namespace cli {
 namespace {
-
-constexpr Option kNoFigures{"no-figures", nullptr, "Leaves the figures out, and needs no Python."};
-
-std::filesystem::path out_folder(const Arguments& arguments) {
-  if (!arguments.has("out")) throw gc::InputError("say where the results go, with --out DIR");
-  return *arguments.value("out");
-}
 
 size_t count_from(std::string_view text, std::string_view option, size_t most = lab::kMaxRuns) {
   return static_cast<size_t>(
@@ -37,46 +31,26 @@ int compare(const Arguments& arguments) {
     size_t count = count_from(task->substr(slash + 1), "--task");
     lab::run_task(experiment, folder, tools, count_from(task->substr(0, slash), "--task", count), count);
   } else {
-    lab::compare(experiment, folder, tools, {.has_figures = !arguments.has(kNoFigures.name)});
+    lab::compare(experiment, folder, tools, report_options(arguments));
   }
-  return 0;
-}
-
-int report(const Arguments& arguments) {
-  Words sources = arguments.operands();
-  lab::report({sources.begin(), sources.end()}, out_folder(arguments),
-              {!arguments.has(kNoFigures.name), arguments.values("workload"), arguments.values("heap")});
   return 0;
 }
 
 }  // namespace
 
 Command compare_command() {
-  return {.name = "compare",
-          .summary = "Runs an experiment, and writes its report",
-          .operand = "EXPERIMENT.json",
-          .details = "There are experiments to start from in configs/experiments, which is installed in share/gclab.",
-          .options = {{"out", "DIR",
-                       "Where runs.csv, summary.csv and report.html go. An unfinished experiment there goes on."},
-                      {"dry-run", nullptr, "Counts the runs, and makes none."},
-                      kNoFigures,
-                      {"slurm", "TASKS",
-                       "Prepares a Slurm job array of this many tasks, and prints how to submit and merge it."},
-                      {"task", "I/TASKS", "Makes the runs of one task of a prepared job array."}},
-          .examples = {"experiment.json --out results", "experiment.json --dry-run"},
-          .run = compare};
-}
-
-Command report_command() {
-  return {.name = "report",
-          .summary = "Reports on earlier results, statistics files or HotSpot's logs",
-          .operand = "DIR|FILE...",
-          .options = {{"out", "DIR", "Where the report goes. An earlier report there is replaced, and nothing else."},
-                      {"workload", "WORKLOAD", "Shows this workload in the figures. It may be repeated.", true},
-                      {"heap", "HEAP", "Shows this heap, such as 2x or 64m, in the figures. It may be repeated.", true},
-                      kNoFigures},
-          .examples = {"before after --out change", "g1.log stats.json --out logs"},
-          .run = report};
+  return {
+      .name = "compare",
+      .summary = "Runs an experiment, and writes its report",
+      .operand = "EXPERIMENT.json",
+      .details = "There are experiments to start from in configs/experiments, which is installed in share/gclab.",
+      .options = with_report_options(
+          {{"out", "DIR", "Where runs.csv, summary.csv and report.html go. An unfinished experiment there goes on."},
+           {"dry-run", nullptr, "Counts the runs, and makes none."},
+           {"slurm", "TASKS", "Prepares a Slurm job array of this many tasks, and prints how to submit and merge it."},
+           {"task", "I/TASKS", "Makes the runs of one task of a prepared job array."}}),
+      .examples = {"experiment.json --out results", "experiment.json --dry-run"},
+      .run = compare};
 }
 
 }  // namespace cli
