@@ -10,6 +10,7 @@
 #include <boost/crc.hpp>
 #include <cstring>
 #include <fstream>
+#include <random>
 
 #include "gc/config/input.h"
 
@@ -22,9 +23,9 @@ constexpr uint64_t kEcmaPolynomial = 0x42f0e1eba9ea3693;
 using Crc64 = boost::crc_optimal<64, kEcmaPolynomial, ~uint64_t{0}, ~uint64_t{0}, true, true>;
 
 /// Returns the error, if there is one.
-std::error_code write(const fs::path& file, std::string_view text, std::ios::openmode mode) {
+std::error_code write(const fs::path& file, const Writer& writer, std::ios::openmode mode) {
   std::ofstream out(file, mode);
-  out << text;
+  if (out) writer(out);
   out.close();
   return {out ? 0 : errno, std::generic_category()};
 }
@@ -36,21 +37,26 @@ void require_written(const fs::path& file, std::error_code error) {
 }  // namespace
 
 void write_file(const fs::path& file, std::string_view text) {
+  write_file(file, [&](std::ostream& out) { out << text; });
+}
+
+void write_file(const fs::path& file, const Writer& writer) {
   std::error_code error;
   // Renaming would put a plain file in the place of a device, a pipe, or a link such as /dev/stdout.
   if (fs::file_status kind = fs::symlink_status(file, error); fs::exists(kind) && !fs::is_regular_file(kind)) {
-    return require_written(file, write(file, text, std::ios::trunc));
+    return require_written(file, write(file, writer, std::ios::trunc));
   }
-  fs::path draft = file.string() + ".part";
-  error = write(draft, text, std::ios::trunc);
+  // A name that is no file of the user's, and no other writer's draft.
+  fs::path draft = file.parent_path() / fmt::format(".gclab-{:08x}.part", std::random_device()());
+  const std::unique_ptr<fs::path, void (*)(fs::path*)> removal(&draft, [](fs::path* path) { unlink(path->c_str()); });
+  error = write(draft, writer, std::ios::trunc);
   if (!error) fs::rename(draft, file, error);
-  if (std::error_code ignored; error) fs::remove(draft, ignored);
   require_written(file, error);
 }
 
 void append_to_file(const fs::path& file, std::string_view text) {
   uintmax_t size = fs::file_size(file);
-  std::error_code error = write(file, text, std::ios::app);
+  std::error_code error = write(file, [&](std::ostream& out) { out << text; }, std::ios::app);
   if (error) fs::resize_file(file, size);
   require_written(file, error);
 }

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 namespace lab {
 
 /// Replaces the file with all of `text`, or not at all. A link or a device is written through. Throws InputError.
 void write_file(const std::filesystem::path& file, std::string_view text);
+
+/// The same, for text that is too long to hold in memory.
+using Writer = std::function<void(std::ostream&)>;
+void write_file(const std::filesystem::path& file, const Writer& writer);
 
 /// Adds all of `text` to a file that exists, or nothing. Throws InputError.
 void append_to_file(const std::filesystem::path& file, std::string_view text);

@@ -63,7 +63,7 @@ class Comparison {
   Results run_all() {
     std::map<Trial, Run> finished = finished_runs();
     gather(finished);
-    write_file(folder_ / kRunsFile, runs_csv(results_.runs));
+    write_file(folder_ / kRunsFile, runs_csv(results_.runs, {}));
     Progress progress(finished.size(), size());
     for (size_t i = 0; i < size(); i++) {
       if (finished.contains(trials_[i])) continue;
@@ -95,6 +95,7 @@ class Comparison {
  private:
   void describe() {
     results_ = {experiment_.name, experiment_.json, identity_of(experiment_, tools_), size()};
+    results_.timeout_seconds = experiment_.timeout_seconds;
     results_.provenance["seed"] = std::to_string(experiment_.seed);
     for (const auto& [fact, value] : gc::build_and_machine()) results_.provenance[fact] = value;
     for (const workloads::Workload& workload : experiment_.workloads) {
