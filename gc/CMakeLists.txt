@@ -37,4 +37,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
 foreach(folder configs workloads scripts)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gclab/${folder} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/config/hotspot_flags.txt ${PROJECT_BINARY_DIR}/share/gclab/hotspot_flags.txt
+     SYMBOLIC)
+install(FILES config/hotspot_flags.txt DESTINATION share/gclab)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs DESTINATION share/gclab)

@@ -8,6 +8,8 @@ namespace gc {
 namespace {
 
 constexpr std::string_view kDefaultCollector = "generational";
+/// HotSpot's default, which it runs when Serial is turned off.
+constexpr std::string_view kSecondCollector = "g1";
 
 /// Of several flags with one name the last counts.
 const FlagWords* find_last(std::span<const FlagWords> flags, std::string_view name) {
@@ -47,11 +49,11 @@ Config choose_config(std::span<const FlagWords> flags) {
   }
   if (config) return *config;
 
-  config = load_config(std::string(kDefaultCollector), "the default config");
-  if (const FlagWords* off = find_last(flags, config->collector->alias)) {
-    throw InputError(fmt::format("{} turns off the default collector, and no flag chooses another", off->text));
+  for (std::string_view name : {kDefaultCollector, kSecondCollector}) {
+    config = load_config(std::string(name), "the default config");
+    if (find_last(flags, config->collector->alias) == nullptr) return *config;
   }
-  return *config;
+  throw InputError("-XX:-UseSerialGC and -XX:-UseG1GC turn off the default collectors, and no flag chooses another");
 }
 
 }  // namespace gc

@@ -59,9 +59,12 @@ Config read_file(const fs::path& file) { return read_config(JsonValue::read_file
 
 Config load_preset(const std::string& name) {
   std::map<std::string, fs::path> files = preset_files();
-  if (files.contains(name)) return read_file(files.at(name));
   const CollectorInfo* collector = find_collector(name);
-  return {name, std::string(collector->summary), collector};
+  if (!files.contains(name)) return {name, std::string(collector->summary), collector};
+  Config config = read_file(files.at(name));
+  if (collector == nullptr || collector == config.collector) return config;
+  throw InputError(fmt::format(R"("{}" names both a collector and a preset of {}; rename the collector)", name,
+                               config.collector->name));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "gc/config/hotspot_flags.h"
 #include "gc/config/input.h"
 #include "gc/config/option.h"
 
@@ -12,20 +12,36 @@ namespace gc {
 namespace {
 
 /// These are short for -XX flags whose value follows at once.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kSizePrefixes = {{{"-Xms", "InitialHeapSize"},
-                                                                                         {"-Xmx", "MaxHeapSize"},
-                                                                                         {"-Xmn", "NewSize"},
-                                                                                         {"-Xmn", "MaxNewSize"},
-                                                                                         {"-Xss", "ThreadStackSize"}}};
+constexpr std::pair<std::string_view, std::string_view> kSizePrefixes[] = {
+    {"-Xms", "InitialHeapSize"}, {"-Xmx", "MaxHeapSize"},     {"-Xmn", "NewSize"},
+    {"-Xmn", "MaxNewSize"},      {"-Xss", "ThreadStackSize"}, {"-Xmaxjitcodesize", "ReservedCodeCacheSize"}};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kSynonyms = {
-    {{"-verbose:gc", "-XX:+PrintGC"},
-     {"-XX:+AlwaysTenure", "-XX:MaxTenuringThreshold=0"},
-     {"-noverify", "-XX:-BytecodeVerificationRemote"},
-     {"-Xverify:none", "-XX:-BytecodeVerificationRemote"},
-     {"-Xverify", "-XX:+BytecodeVerificationRemote"},
-     {"-Xverify:remote", "-XX:+BytecodeVerificationRemote"},
-     {"-Xverify:all", "-XX:+BytecodeVerificationRemote"}}};
+constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
+    {"-verbose:gc", "+PrintGC"},
+    {"-XX:+AlwaysTenure", "MaxTenuringThreshold=0"},
+    {"-XX:+AlwaysTenure", "+AlwaysTenure"},
+    {"-XX:StartFlightRecording", "StartFlightRecording="},
+    {"-noverify", "-BytecodeVerificationRemote"},
+    {"-Xverify:none", "-BytecodeVerificationRemote"},
+    {"-Xverify", "+BytecodeVerificationRemote"},
+    {"-Xverify:remote", "+BytecodeVerificationRemote"},
+    {"-Xverify:all", "+BytecodeVerificationRemote"}};
+
+/// `body` is what follows "-XX:".
+FlagWords words_of(std::string_view text, std::string_view body) {
+  FlagWords flag{text, body};
+  if (body.starts_with('+') || body.starts_with('-')) {
+    flag.on = body[0] == '+';
+    body.remove_prefix(1);
+  }
+  // The flight recorder's flags may have a colon for their equals sign, and any flag may have ":=".
+  size_t end = body.find("FlightRecord") != std::string_view::npos ? body.find_first_of(":=") : body.find('=');
+  flag.name = body.substr(0, end);
+  if (end == std::string_view::npos) return flag;
+  flag.value = body.substr(end + 1);
+  if (flag.name.ends_with(':')) flag.name.remove_suffix(1);
+  return flag;
+}
 
 }  // namespace
 
@@ -41,12 +57,16 @@ std::string Flag::text() const {
 
 FlagValue Flag::parse(std::string_view text, std::string_view place) const {
   if (std::holds_alternative<std::string>(standard)) return std::string(text);
-  if (std::holds_alternative<size_t>(standard)) return parse_size(text, place);
   if (std::holds_alternative<bool>(standard)) {
     if (text == "true" || text == "1" || text == "false" || text == "0") return text == "true" || text == "1";
     throw InputError(fmt::format("{}: {} must be true, false, 1 or 0", place, name));
   }
+  std::optional<FlagNumber> whole = parse_whole_number(text);
+  if (std::holds_alternative<size_t>(standard))
+    return whole && *whole >= 0 ? static_cast<size_t>(*whole) : parse_size(text, place);
   bool is_whole = std::holds_alternative<int64_t>(standard);
+  if (whole && !is_whole) return static_cast<double>(*whole);
+  if (whole) return static_cast<int64_t>(std::clamp<FlagNumber>(*whole, INT64_MIN, INT64_MAX));
   Option range{.name = name, .type = is_whole ? OptionType::integer : OptionType::number, .max = 1e15, .help = ""};
   double number = range.parse(text, place);
   return is_whole ? FlagValue(static_cast<int64_t>(number)) : FlagValue(number);
@@ -76,24 +96,14 @@ bool FlagWords::required_sign() const {
 
 std::vector<FlagWords> take_apart(std::string_view text) {
   std::vector<FlagWords> flags;
-  std::string_view long_form = text;
   for (auto [prefix, name] : kSizePrefixes) {
     if (text.starts_with(prefix)) flags.push_back({text, name, text.substr(prefix.size())});
   }
   for (auto [synonym, meaning] : kSynonyms) {
-    if (text == synonym) long_form = meaning;
+    if (text == synonym) flags.push_back(words_of(text, meaning));
   }
-  if (!long_form.starts_with("-XX:")) return flags;
-  FlagWords flag{text, long_form.substr(4)};
-  if (flag.name.starts_with('+') || flag.name.starts_with('-')) {
-    flag.on = flag.name[0] == '+';
-    flag.name.remove_prefix(1);
-  }
-  if (size_t equals = flag.name.find('='); equals != std::string_view::npos) {
-    flag.value = flag.name.substr(equals + 1);
-    flag.name = flag.name.substr(0, equals);
-  }
-  return {flag};
+  if (flags.empty() && text.starts_with("-XX:")) flags.push_back(words_of(text, text.substr(4)));
+  return flags;
 }
 
 }  // namespace gc

@@ -1,8 +1,11 @@
 #include "gc/config/registry.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "gc/config/common_options.h"
+#include "gc/config/names.h"
 
 namespace gc {
 namespace {
@@ -13,22 +16,26 @@ std::vector<CollectorInfo>& registry() {
   return all;
 }
 
+/// A name that was registered twice. That happens before main(), where nothing could catch an exception.
+constinit std::string_view ambiguous_name;
+
 }  // namespace
 
-const std::vector<CollectorInfo>& collectors() { return registry(); }
+const std::vector<CollectorInfo>& collectors() {
+  if (ambiguous_name.empty()) return registry();
+  throw InputError(fmt::format(R"(two files register a collector named "{}"; rename or remove one, and build again)",
+                               ambiguous_name));
+}
 
 const CollectorInfo* find_collector(std::string_view name) {
-  auto found = std::ranges::find(registry(), name, &CollectorInfo::name);
-  return found == registry().end() ? nullptr : &*found;
+  auto found = std::ranges::find(collectors(), name, &CollectorInfo::name);
+  return found == collectors().end() ? nullptr : &*found;
 }
 
-std::vector<std::string> collector_names() {
-  std::vector<std::string> names;
-  for (const CollectorInfo& info : registry()) names.emplace_back(info.name);
-  return names;
-}
+std::vector<std::string> collector_names() { return names_of(collectors(), &CollectorInfo::name); }
 
 void register_collector(CollectorInfo info) {
+  if (find_named(registry(), info.name, &CollectorInfo::name) != nullptr) ambiguous_name = info.name;
   info.options.insert(info.options.end(), kCommonOptions.begin(), kCommonOptions.end());
   auto place = std::ranges::upper_bound(registry(), info.name, {}, &CollectorInfo::name);
   registry().insert(place, std::move(info));

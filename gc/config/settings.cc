@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "gc/config/collector_choice.h"
 #include "gc/config/ergonomics.h"
+#include "gc/config/hotspot_flags.h"
 #include "gc/config/log_output.h"
 #include "gc/config/run_options.h"
 
@@ -35,7 +37,27 @@ const Option* find_alias(std::span<const Option> options, std::string_view alias
 
 double value_of(const FlagWords& flag, const Option& option) {
   if (option.type == OptionType::flag) return flag.required_sign() ? 1 : 0;
-  return option.parse(flag.required_value(), flag.text);
+  std::string_view text = flag.required_value();
+  std::optional<FlagNumber> whole = option.type == OptionType::choice ? std::nullopt : parse_whole_number(text);
+  if (whole && *whole >= option.min && *whole <= option.max) return static_cast<double>(*whole);
+  return option.parse(text, flag.text);
+}
+
+/// The nearest value that the option takes, if the flag's is beyond those but is one that HotSpot takes.
+std::optional<double> nearest_value(const FlagWords& flag, const Option& option) {
+  if (option.type == OptionType::flag || option.type == OptionType::choice) return std::nullopt;
+  std::optional<FlagNumber> whole = parse_whole_number(flag.required_value());
+  if (!whole || (*whole >= option.min && *whole <= option.max)) return std::nullopt;
+  const HotSpotFlag* known = find_hotspot_flag(flag.name);
+  if (known == nullptr || !known->is_in_range(*whole)) return std::nullopt;
+  return *whole < option.min ? option.min : option.max;
+}
+
+double value_in_range(const FlagWords& flag, const Option& option) {
+  std::optional<double> nearest = nearest_value(flag, option);
+  if (!nearest) return value_of(flag, option);
+  warn(fmt::format("{} is outside gclab's range of {}; using {}", flag.text, option.range(), option.format(*nearest)));
+  return *nearest;
 }
 
 FlagValue typed(const Option& option, double value) {
@@ -70,6 +92,7 @@ struct Settings::Values {
   std::vector<std::string> arguments;
   std::vector<FlagWords> words;  ///< Of `arguments`.
   Config config;
+  std::mutex options_mutex;  ///< For `config.options`, some of which a tool may set while the program runs.
   HeapSizes heap;
   std::map<std::string_view, double> settled;
   std::vector<LogOutput> logs;
@@ -100,9 +123,9 @@ struct Settings::Values {
       } else if (flag.name == kMaxHeap.alias) {
         sizes.max = static_cast<size_t>(value_of(flag, kMaxHeap));
       } else if (const Option* option = option_in_use(flag.name)) {
-        config.options[option->name] = value_of(flag, *option);
+        config.options[option->name] = value_in_range(flag, *option);
       } else if (auto foreign = all_options.find(flag.name); foreign != all_options.end()) {
-        value_of(flag, *foreign->second);
+        if (!nearest_value(flag, *foreign->second)) value_of(flag, *foreign->second);
         if (flag.name != kParNewFlag && flag.name != kParallelOldFlag) ignored.insert(flag.text);
       }
     }
@@ -198,11 +221,20 @@ size_t Settings::processors() const { return available_resources(*this).processo
 const std::vector<LogOutput>& Settings::logs() const { return values_->logs; }
 const std::string& Settings::statistics_file() const { return values_->statistics_file; }
 const std::string& Settings::heap_map_file() const { return values_->heap_map_file; }
-bool Settings::is_given(const Option& option) const { return values_->config.options.contains(option.name); }
-void Settings::set(const Option& option, double value) { values_->config.options[option.name] = value; }
 void Settings::settle(const Option& option, double value) const { values_->settled[option.name] = value; }
 
+bool Settings::is_given(const Option& option) const {
+  std::lock_guard lock(values_->options_mutex);
+  return values_->config.options.contains(option.name);
+}
+
+void Settings::set(const Option& option, double value) {
+  std::lock_guard lock(values_->options_mutex);
+  values_->config.options[option.name] = value;
+}
+
 double Settings::number(const Option& option) const {
+  std::lock_guard lock(values_->options_mutex);
   auto given = values_->config.options.find(option.name);
   if (given != values_->config.options.end()) return given->second;
   // A collector may declare a shared option with a default of its own.

@@ -9,14 +9,15 @@ namespace gc {
 
 Sizing::Sizing(HeapContext& heap, size_t initial, size_t max)
     : journal_(heap.journal),
+      settings_(heap.settings),
       initial_(align_down(initial, kPageBytes)),
-      max_(align_down(max, kPageBytes)),
-      min_free_percent_(heap.settings.integer(kMinFreePercent)),
-      max_free_percent_(heap.settings.integer(kMaxFreePercent)) {
-  if (min_free_percent_ > max_free_percent_) {
+      max_(align_down(max, kPageBytes)) {
+  size_t min_free = settings_.integer(kMinFreePercent);
+  size_t max_free = settings_.integer(kMaxFreePercent);
+  if (min_free > max_free) {
     throw InputError(fmt::format(R"("{}" (-XX:{}) is {}, but must be at most "{}" (-XX:{}), which is {})",
-                                 kMinFreePercent.name, kMinFreePercent.alias, min_free_percent_, kMaxFreePercent.name,
-                                 kMaxFreePercent.alias, max_free_percent_));
+                                 kMinFreePercent.name, kMinFreePercent.alias, min_free, kMaxFreePercent.name,
+                                 kMaxFreePercent.alias, max_free));
   }
 }
 
@@ -28,8 +29,10 @@ size_t Sizing::capacity_for(size_t used, size_t free_percent) const {
 size_t Sizing::next_capacity(size_t capacity, size_t used, size_t wanted) {
   constexpr std::array<size_t, 4> kShrinkPercent = {0, 10, 40, 100};
   if (used + wanted <= max_) used += wanted;
-  size_t least = capacity_for(used, min_free_percent_);
-  size_t most = capacity_for(used, max_free_percent_);
+  size_t min_free = settings_.integer(kMinFreePercent);
+  size_t max_free = settings_.integer(kMaxFreePercent);
+  size_t least = capacity_for(used, min_free);
+  size_t most = capacity_for(used, max_free);
   size_t next = std::max(capacity, least);
   if (capacity > most) {
     size_t percent = kShrinkPercent[std::min(times_too_free_++, kShrinkPercent.size() - 1)];
@@ -39,7 +42,7 @@ size_t Sizing::next_capacity(size_t capacity, size_t used, size_t wanted) {
   }
   if (next != capacity) {
     journal_.explain(fmt::format("Capacity {}K->{}K, to keep {}% to {}% free with {}K in use", capacity >> 10,
-                                 next >> 10, min_free_percent_, max_free_percent_, used >> 10));
+                                 next >> 10, min_free, max_free, used >> 10));
   }
   return next;
 }

@@ -34,10 +34,9 @@ class Sizing {
   size_t capacity_for(size_t used, size_t free_percent) const;
 
   Journal& journal_;
+  const Settings& settings_;  ///< Read anew each time, since a tool may change the bounds.
   size_t initial_;
   size_t max_;
-  size_t min_free_percent_;
-  size_t max_free_percent_;
   size_t times_too_free_ = 0;
 };
 

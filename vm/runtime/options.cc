@@ -4,19 +4,23 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <optional>
 #include <span>
 
 #include "gc/config/log_output.h"
+#include "gc/config/option.h"
 #include "gc/config/settings.h"
 #include "vm/launcher/launcher.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/idle_flags.h"
+#include "vm/runtime/option_sources.h"
 
 namespace vm {
 namespace {
 
+constexpr int64_t kDefaultStackKilobytes = 1024;
 constexpr size_t kMinStackBytes = 128 << 10;
 constexpr size_t kMaxStackBytes = 1 << 30;
 
@@ -43,6 +47,13 @@ constexpr ModuleOption kModuleOptions[] = {
 constexpr std::pair<const char*, const char*> kPropertyFlags[] = {
     {"MaxDirectMemorySize", "sun.nio.MaxDirectMemorySize"}, {"AutoBoxCacheMax", "java.lang.Integer.IntegerCache.high"}};
 
+/// These give a share from 0 to 1 for a flag that counts in percent.
+constexpr std::pair<std::string_view, std::string_view> kShareOptions[] = {{"-Xminf", "MinHeapFreeRatio"},
+                                                                           {"-Xmaxf", "MaxHeapFreeRatio"}};
+
+constexpr const char* kBootPathProperty = "jdk.boot.class.path.append";
+constexpr const char* kBootLibrariesProperty = "sun.boot.library.path";
+
 constexpr std::string_view kAgentFlags[] = {"-javaagent:", "-agentlib:", "-agentpath:", "-Xrun"};
 
 std::vector<std::string> split(std::string_view text, const char* separators) {
@@ -65,7 +76,14 @@ std::map<std::string, std::string> default_properties(const std::filesystem::pat
       {"java.library.path", (library_path != nullptr ? library_path + std::string(":") : "") +
                                 "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
                                 "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"},
-      {"sun.boot.library.path", java_home / "lib"},
+      {kBootLibrariesProperty, java_home / "lib"},
+  };
+}
+
+/// The properties that describe the VM, which -D cannot change.
+std::map<std::string, std::string> fixed_properties() {
+  return {
+      {"java.vm.compressedOopsMode", "Zero based"},
       {"java.vm.name", "gclab 64-Bit VM"},
       {"java.vm.vendor", "gclab"},
       {"java.vm.version", GCLAB_VERSION},
@@ -77,9 +95,18 @@ std::map<std::string, std::string> default_properties(const std::filesystem::pat
   };
 }
 
+/// Whether a module option, and no -D, sets this property.
+bool is_module_property(std::string_view key) {
+  return std::ranges::any_of(kModuleOptions, [&](const ModuleOption& option) {
+    return key == option.property || key.starts_with(fmt::format("{}.", option.property));
+  });
+}
+
 /// -Xss counts in bytes, and -XX:ThreadStackSize in kilobytes.
 int64_t stack_kilobytes(const gc::FlagWords& flag) {
-  size_t bytes = gc::parse_size(flag.required_value(), flag.text) << (flag.text.starts_with("-Xss") ? 0 : 10);
+  size_t number = std::get<size_t>(gc::Flag{flag.name, size_t{0}}.parse(flag.required_value(), flag.text));
+  if (number == 0) return kDefaultStackKilobytes;
+  size_t bytes = std::min(number, kMaxStackBytes + 1) << (flag.text.starts_with("-Xss") ? 0 : 10);
   if (bytes < kMinStackBytes || bytes > kMaxStackBytes) {
     throw gc::InputError(fmt::format("{}: a stack's size must be from {} to {}", flag.text,
                                      gc::format_size(kMinStackBytes), gc::format_size(kMaxStackBytes)));
@@ -87,27 +114,25 @@ int64_t stack_kilobytes(const gc::FlagWords& flag) {
   return static_cast<int64_t>((bytes + 1023) >> 10);
 }
 
+[[noreturn]] void print_and_exit(const std::string& text) {
+  fmt::print("{}", text);
+  std::fflush(stdout);
+  std::_Exit(EXIT_SUCCESS);
+}
+
 class Parser {
  public:
   explicit Parser(Options& options) : options_(options) {}
 
-  void parse(std::string_view flag, gc::FlagOrigin origin) {
-    flag_ = flag;
+  void add(std::string_view flag, gc::FlagOrigin origin) {
     bool is_from_launcher = flag.starts_with("-Djava.class.path=") || flag.starts_with("-Dsun.java.");
     if (!is_from_launcher) {
-      options_.arguments.emplace_back(flag);
+      // As on HotSpot, a flag from the file of -XX:Flags is listed as it stands there.
+      options_.arguments.emplace_back(origin == gc::FlagOrigin::config_file ? flag.substr(4) : flag);
       options_.origins.push_back(origin);
     }
-    if (parse_property() || parse_switch() || parse_assertions() || parse_module_option()) return;
-    if (starts_with_any(kAgentFlags)) {
-      throw gc::InputError(fmt::format("{}: gclab runs no agents, since it has no JVMTI", flag));
-    }
-    if (accept_idle_flag(flag) || parse_declared_flag(origin)) return;
-    if (gc::Settings::is_flag(flag)) {
-      options_.heap_flags.emplace_back(flag);
-    } else if (refusal_.empty()) {
-      refusal_ = unrecognized();
-    }
+    origin_ = origin;
+    parse(flag);
   }
 
   /// Works out what follows from all the flags together.
@@ -122,9 +147,63 @@ class Parser {
       const gc::Flag& flag = *find_declared(name);
       if (flag.origin != gc::FlagOrigin::standard) options_.properties[property] = flag.value_text();
     }
+    for (const auto& [key, text] : fixed_properties()) options_.properties[key] = text;
+    options_.flags.insert(options_.flags.end(), idle_flags_.begin(), idle_flags_.end());
   }
 
  private:
+  /// What gclab implements comes first, so HotSpot's table is read only for the rest.
+  void parse(std::string_view flag) {
+    flag_ = flag;
+    if (parse_property() || parse_switch() || parse_assertions() || parse_module_option() || parse_share()) return;
+    if (starts_with_any(kAgentFlags)) {
+      throw gc::InputError(fmt::format("{}: gclab runs no agents, since it has no JVMTI", flag));
+    }
+    bool is_declared = parse_declared_flag();
+    if (gc::Settings::is_flag(flag)) {
+      options_.heap_flags.emplace_back(flag);
+    } else if (!is_declared) {
+      parse_idle_flag();
+    }
+  }
+
+  void parse_idle_flag() {
+    const gc::HotSpotFlag* known = find_idle_flag(flag_);
+    if (known == nullptr) {
+      if (refusal_.empty()) refusal_ = unrecognized();
+    } else if (known->is("alias")) {
+      parse(boost::replace_first_copy(std::string(flag_), known->flag.name, known->flag.value_text()));
+    } else {
+      try {
+        accept_idle_flag(flag_, origin_, idle_flags_);
+      } catch (const gc::InputError& error) {
+        if (known->is("refused")) throw;
+        if (refusal_.empty()) refusal_ = error.what();
+      }
+    }
+  }
+
+  bool parse_share() {
+    for (auto [prefix, name] : kShareOptions) {
+      std::optional<std::string_view> text = after(prefix);
+      if (!text) continue;
+      gc::Option share{.name = prefix, .type = gc::OptionType::number, .max = 1, .help = ""};
+      parse(fmt::format("-XX:{}={:.0f}", name, 100 * share.parse(*text, flag_)));
+      return true;
+    }
+    return false;
+  }
+
+  void set_property(const std::string& key, std::string_view value) {
+    if (key == kBootPathProperty || is_module_property(key)) {
+      gc::warn(fmt::format("{} does nothing: the VM sets that property from its own options", flag_));
+    } else if (key == kBootLibrariesProperty) {
+      options_.properties[key] += fmt::format(":{}", value);
+    } else {
+      options_.properties[key] = value;
+    }
+  }
+
   bool starts_with_any(std::span<const std::string_view> prefixes) const {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return flag_.starts_with(prefix); });
   }
@@ -139,10 +218,9 @@ class Parser {
     known_.clear();
     if (auto setting = after("-D")) {
       size_t equals = std::min(setting->find('='), setting->size());
-      options_.properties[std::string(setting->substr(0, equals))] =
-          setting->substr(std::min(equals + 1, setting->size()));
+      set_property(std::string(setting->substr(0, equals)), setting->substr(std::min(equals + 1, setting->size())));
     } else if (auto path = after("-Xbootclasspath/a:")) {
-      std::string& property = options_.properties["jdk.boot.class.path.append"];
+      std::string& property = options_.properties[kBootPathProperty];
       property += (property.empty() ? "" : ":") + std::string(*path);
       options_.boot_class_path = split_path(property);
     } else {
@@ -161,18 +239,21 @@ class Parser {
     return std::get<Type>(find_declared(name)->value);
   }
 
-  bool parse_declared_flag(gc::FlagOrigin origin) {
-    std::vector<gc::FlagWords> words = gc::take_apart(flag_);
-    gc::Flag* flag = words.empty() ? nullptr : find_declared(words[0].name);
+  bool parse_declared_flag() {
+    std::vector<gc::FlagWords> all = gc::take_apart(flag_);
+    gc::Flag* flag = all.empty() ? nullptr : find_declared(all.back().name);
     if (flag == nullptr) return false;
+    const gc::FlagWords& words = all.back();
     if (std::holds_alternative<bool>(flag->standard)) {
-      flag->value = words[0].required_sign();
+      flag->value = words.required_sign();
     } else if (flag->name == "ThreadStackSize") {
-      flag->value = stack_kilobytes(words[0]);
+      flag->value = stack_kilobytes(words);
+    } else if (std::holds_alternative<std::string>(flag->standard) && words.value == "") {
+      flag->value = std::string();
     } else {
-      flag->value = flag->parse(words[0].required_value(), flag_);
+      flag->value = flag->parse(words.required_value(), flag_);
     }
-    flag->origin = origin;
+    flag->origin = origin_;
     return true;
   }
 
@@ -180,11 +261,8 @@ class Parser {
 
   bool parse_switch() {
     if (is("--enable-preview")) return options_.preview = true;
-    if (is("-Xlog:help")) {
-      fmt::print("{}", gc::log_help());
-      std::fflush(stdout);
-      std::_Exit(EXIT_SUCCESS);
-    }
+    if (is("-Xlog:help")) print_and_exit(gc::log_help());
+    if (is("-Xinternalversion")) print_and_exit(fmt::format("gclab 64-Bit VM ({}) for linux-amd64\n", GCLAB_VERSION));
     return false;
   }
 
@@ -239,8 +317,10 @@ class Parser {
 
   Options& options_;
   std::string_view flag_;
+  gc::FlagOrigin origin_{};
+  std::vector<gc::Flag> idle_flags_;  ///< Those that were given.
   std::vector<std::string> known_;
-  std::string refusal_;  ///< For the first unknown flag.
+  std::string refusal_;  ///< For the first flag that -XX:+IgnoreUnrecognizedVMOptions would skip.
   std::map<std::string_view, int> repeats_;
 };
 
@@ -252,15 +332,7 @@ Options Options::parse(const std::vector<std::string>& arguments) {
   options.properties = default_properties(options.java_home);
   options.flags = declared_flags();
   Parser parser(options);
-  auto parse_variable = [&](const char* name) {
-    const char* flags = std::getenv(name);
-    if (flags == nullptr) return;
-    fmt::print(stderr, "Picked up {}: {}\n", name, flags);
-    for (const std::string& flag : split(flags, " \t\n")) parser.parse(flag, gc::FlagOrigin::environment);
-  };
-  parse_variable("JAVA_TOOL_OPTIONS");
-  for (const std::string& flag : arguments) parser.parse(flag, gc::FlagOrigin::command_line);
-  parse_variable("_JAVA_OPTIONS");
+  for (const GivenOption& option : gather_options(arguments)) parser.add(option.text, option.origin);
   parser.finish();
   return options;
 }
