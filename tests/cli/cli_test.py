@@ -10,6 +10,9 @@ from pathlib import Path
 
 from support import CLASSIC, TREES, Case
 
+JDK = Path(os.environ["HOTSPOT"]).parents[1]
+LATER_JDKS = [java.parents[1] for java in Path("/usr/lib/jvm").glob("*-[2-9][0-9]-*/bin/java")]
+
 
 class Arguments(Case):
     def test_mistakes_are_named_with_status_2(self):
@@ -223,6 +226,13 @@ class CompareJava(Case):
         self.assertIn('"check_output": false', result.stderr)
 
     def test_hotspot_is_a_column_with_the_pauses_of_its_log(self):
+        self.check_hotspot_columns([JDK])
+
+    @unittest.skipUnless(LATER_JDKS, "no later JDK is in /usr/lib/jvm")
+    def test_a_later_hotspot_is_one_too(self):
+        self.check_hotspot_columns(LATER_JDKS)
+
+    def check_hotspot_columns(self, jdks):
         self.write("design/Churn.java", """
             public class Churn {
                 public static void main(String[] args) {
@@ -233,9 +243,8 @@ class CompareJava(Case):
             }""")
         javac = [Path(os.environ["HOTSPOT"]).with_name("javac"), "--release", "9", self.folder / "design/Churn.java"]
         subprocess.run(javac, check=True)
-        jdks = {Path(os.environ["HOTSPOT"]).parents[1], *Path("/usr/lib/jvm").glob("*-[2-9][0-9]-*/")}
         configs = [{"name": f"{jdk.name} {name}", "hotspot": [f"-XX:+Use{name}GC"], "jdk": str(jdk)}
-                   for jdk in jdks if (jdk / "bin/java").exists() for name in ["Serial", "Parallel", "G1"]]
+                   for jdk in jdks for name in ["Serial", "Parallel", "G1"]]
         self.compare(workloads=[{"name": "churn", "java": ["Churn"]}], heaps=["16m"],
                      configs=["generational", *configs])
         self.assertEqual(set(self.outcomes("config").values()), {"ok"})

@@ -61,15 +61,14 @@ class Resume(Experiments):
         self.assertNotIn("/18] ", self.compare(**DESIGN).stderr)
         self.assertEqual(self.text("out/runs.csv"), whole)
 
+    @unittest.skipIf(subprocess.getstatusoutput("unshare -rm mount -t tmpfs none /tmp")[0], "needs a user namespace")
     def test_after_a_full_disk(self):
         self.write("design/experiment.json", DESIGN)
         (self.folder / "out").mkdir()
-        script = 'mount -t tmpfs -o size=256k none out || exit 77; "$@"; status=$?; cp -r out saved; exit $status'
+        script = 'mount -t tmpfs -o size=256k none out || exit; "$@"; status=$?; cp -r out saved; exit $status'
         full = subprocess.run(
             ["unshare", "-rm", "sh", "-c", script, "sh", *COMMAND], cwd=self.folder, capture_output=True
         )
-        if not (self.folder / "saved").exists():
-            self.skipTest("a small disk needs a user namespace")
         self.assertEqual(full.returncode, 2)
         self.assertIn(b"the disk was full", full.stderr)
         (self.folder / "saved").replace(self.folder / "out")

@@ -10,11 +10,10 @@ from support import GCLAB, TREES, Case
 
 MB = 1 << 20
 SMALL = ["run", "mutator", "--set", "allocations=100000", "--set", "live_size=4m", "--heap", "16m"]
+needs_a_cap = unittest.skipIf("GCLAB_SANITIZED" in os.environ, "a sanitizer reserves terabytes")
 
 
 def capped(megabytes):
-    if "GCLAB_SANITIZED" in os.environ:
-        raise unittest.SkipTest("a sanitizer reserves terabytes")
     return ["prlimit", f"--as={megabytes * MB}"]
 
 
@@ -43,6 +42,7 @@ class WithJava(Case):
         subprocess.run([Path(os.environ["HOTSPOT"]).with_name("javac"), self.folder / "Program.java"], check=True)
 
 
+@needs_a_cap
 class Input(Case):
     def test_what_is_past_a_limit_is_refused_in_little_memory(self):
         design = {"workloads": ["mutator"], "configs": ["generational"]}
@@ -75,6 +75,7 @@ class Input(Case):
         self.assertIn("1000000 runs", self.gclab("compare", "it.json", "--dry-run", under=capped(400)).stdout)
 
 
+@needs_a_cap
 class Memory(WithJava):
     def test_a_heap_that_cannot_be_reserved(self):
         for words, status in [(["run", "mutator", "--heap", "8g"], 2), (["java", "-Xmx8g", "Program"], 1)]:

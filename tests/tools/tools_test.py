@@ -159,16 +159,16 @@ class Heap(unittest.TestCase):
         self.assertIn(f"created [{dump.stat().st_size} bytes", said)
         self.assertEqual(stat.S_IMODE(dump.stat().st_mode), 0o600)
         self.assertIn("(Heap Dump Initiated GC)", target.log())
-        self.check_dump(dump)
 
     def test_compressed_dump(self):
         self.assertIn("Heap dump file created", jcmd("GC.heap_dump", "-gz=1", "heap.gz"))
         data = gzip.decompress((target.folder / "heap.gz").read_bytes())
         self.assertEqual((data[:19], data[-9:]), (b"JAVA PROFILE 1.0.2\0", b"\x2c" + bytes(8)))
 
-    def check_dump(self, dump):
-        if not os.path.exists(os.environ["HEAP_LIBRARY"]):
-            self.skipTest("VisualVM is not installed")
+    @unittest.skipUnless(os.path.exists(os.environ["HEAP_LIBRARY"]), "VisualVM is not installed")
+    def test_dump_as_visualvm_reads_it(self):
+        dump = target.folder / "read.hprof"
+        tool("jmap", f"-dump:live,file={dump}", pid)
         found = facts("DumpFacts", dump, class_path=f"{CLASSES}:{os.environ['HEAP_LIBRARY']}")
         self.assertEqual((int(found["count"]), int(found["bytes"])), LEAKED)
         self.assertEqual(int(found["serials"]), sum(range(1234)))
@@ -258,6 +258,8 @@ class Vm(unittest.TestCase):
         tool("jinfo", "-flag", "+HeapDumpOnOutOfMemoryError", pid)
         jcmd("VM.set_flag", "HeapDumpPath", "elsewhere")
         self.assertIn("-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=elsewhere ", jcmd("VM.flags"))
+        self.assertEqual(tool("jinfo", "-flag", "MaxInlineSize", pid), "-XX:MaxInlineSize=35\n")
+        self.assertRegex(jcmd("VM.flags", "-all"), r"bool UseAESIntrinsics += true +\{diagnostic\} \{default\}")
         refused = run(tool_command("jinfo", "-flag", "MaxHeapSize=1", pid))
         self.assertIn("flag 'MaxHeapSize' cannot be changed", refused.stderr)
 
