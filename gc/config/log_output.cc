@@ -182,6 +182,7 @@ bool LogOutput::selects(std::string_view tags, LogLevel level) const {
 }
 
 bool is_log_flag(std::string_view flag) {
+  if (flag == "-Xlog:async") return false;
   return flag == "-Xlog" || flag.starts_with("-Xlog:") || flag.starts_with(kClassicFileFlag) ||
          flag == "-verbose:class" || flag == "-verbose";
 }

@@ -50,13 +50,16 @@ std::optional<double> nearest_value(const FlagWords& flag, const Option& option)
   if (!whole || (*whole >= option.min && *whole <= option.max)) return std::nullopt;
   const HotSpotFlag* known = find_hotspot_flag(flag.name);
   if (known == nullptr || !known->is_in_range(*whole)) return std::nullopt;
+  // Such a default is HotSpot's way to say "automatic".
+  if (flag.value == known->flag.value_text()) return option.standard;
   return *whole < option.min ? option.min : option.max;
 }
 
 double value_in_range(const FlagWords& flag, const Option& option) {
   std::optional<double> nearest = nearest_value(flag, option);
   if (!nearest) return value_of(flag, option);
-  warn(fmt::format("{} is outside gclab's range of {}; using {}", flag.text, option.range(), option.format(*nearest)));
+  std::string used = *nearest == 0 && option.standard == 0 ? "the default" : option.format(*nearest);
+  warn(fmt::format("{} is outside gclab's range of {}; using {}", flag.text, option.range(), used));
   return *nearest;
 }
 

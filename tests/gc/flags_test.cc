@@ -76,7 +76,7 @@ TEST(CollectorFlags, PairUpAsInJdk8) {
     EXPECT_THAT([&] { Settings::from_flags(flags); },
                 ThrowsMessage<InputError>(AllOf(HasSubstr(flags[0]), HasSubstr(flags[1]))));
   }
-  EXPECT_THROW(Settings::from_flags({"-XX:-UseSerialGC"}), InputError);
+  EXPECT_THROW(Settings::from_flags({"-XX:-UseSerialGC", "-XX:-UseG1GC"}), InputError);
 }
 
 TEST(FlagList, HasTheValuesInEffectAndTheirOrigins) {

@@ -63,6 +63,18 @@ class EveryFlag(Script):
         flags = listed(HOTSPOT[0], "-XX:+PrintFlagsInitial")
         self.java(*(option(name, *flag) for name, flag in flags.items() if name != "UseSerialGC"), "-version")
 
+    def test_each_whole_option_of_the_table_is_accepted(self):
+        lines = (PREFIX / "share/gclab/hotspot_flags.txt").read_text().splitlines()
+        options = [line.split()[0] for line in lines if re.fullmatch(r"-\S+( actual)?", line)]
+        self.assertIn("-Xlog:async", options)
+        self.java(*options, "-version")
+
+    def test_each_of_hotspots_log_tags_and_decorators_is_accepted(self):
+        text = run([*HOTSPOT, "-Xlog:help"]).stdout
+        tags, decorators = (re.findall(r"\w+", re.search(rf"Available log {kind}:\s*(.*)", text)[1])
+                            for kind in ("tags", "decorators"))
+        self.java(*(f"-Xlog:{tag}=off" for tag in tags), f"-Xlog:gc::{','.join(decorators)}", "-version")
+
     def test_a_run_without_such_flags_needs_no_table(self):
         for file in "bin/gclab", "lib/gclab/libjvm.so":
             (self.folder / file).parent.mkdir(parents=True)
@@ -90,6 +102,9 @@ class Forms(Script):
         result = self.java("-XX:MaxTenuringThreshold=16", *READER, "MaxTenuringThreshold")
         self.assertEqual(result.stdout, "MaxTenuringThreshold 15 VM_CREATION\n")
         self.assertIn("is outside gclab's range of 0 to 15; using 15", result.stderr)
+        no_limit, usual = (self.read(["-Xmx48m", *flags], ["MaxNewSize"])["MaxNewSize"].split()[0]
+                           for flags in ([f"-XX:MaxNewSize={2**64 - 1}"], []))
+        self.assertEqual(no_limit, usual)
 
     def test_the_layout_reads_back_as_it_is(self):
         flags = ["-XX:-UseCompressedOops", "-XX:ObjectAlignmentInBytes=16", "-XX:-CompactStrings"]

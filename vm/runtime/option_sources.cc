@@ -24,7 +24,7 @@ std::vector<std::string> split_words(std::string_view text, std::string_view sou
   std::vector<std::string> words;
   for (size_t at = 0; (at = text.find_first_not_of(kSpace, at)) != std::string_view::npos;) {
     if (comments == Comments::after_hash && text[at] == '#') {
-      at = text.find('\n', at);
+      at = text.find_first_of("\r\n", at);
       continue;
     }
     std::string& word = words.emplace_back();
