@@ -70,8 +70,10 @@ void fuzz_class(std::string_view input) {
 
 /// A line for each flag. The VM gets them as C strings.
 void fuzz_flags(std::string_view input) {
-  // -Xlog:help ends the process, as on HotSpot.
-  if (input.find(":help") != std::string_view::npos) return;
+  // These end the process, as on HotSpot, or read a file that the input names.
+  for (const char* word : {":help", ":dump", "-Xinternalversion", "Shared", "Flags=", "VMOptionsFile="}) {
+    if (input.find(word) != std::string_view::npos) return;
+  }
   std::vector<std::string> flags;
   boost::split(flags, input, [](char byte) { return byte == '\n' || byte == '\0'; });
   JVM_FuzzOptions(flags);

@@ -92,7 +92,8 @@ class Forms(Script):
                       "-XX:VMThreadPriority=-1", "-XX:DefaultMaxRAMFraction=8", "-XX:-CreateMinidumpOnCrash",
                       "-Xminf0.1", "-Xmaxf0.5", "-XX:+AlwaysTenure", "-XX:MaxGCPauseMillis=50", "-Xmx0x4000000",
                       "-XX:+UseSerialGC", "-XX:G1ReservePercent=20", "-XX:SuspendRetryCount=1", "-Xprof", "-Xdebug",
-                      "-Xnoagent", "-Xss0", "-verbose:module", "-Xlog:disable", "-XX:FlightRecorderOptions:stackdepth=9"],
+                      "-Xnoagent", "-Xss0", "-verbose:module", "-Xlog:disable",
+                      "-XX:FlightRecorderOptions:stackdepth=9"],
                      ["MaxInlineSize", "ReservedCodeCacheSize", "ErrorFile", "OnError", "HeapDumpPath", "MaxHeapSize",
                       "SoftRefLRUPolicyMSPerMB", "VMThreadPriority", "MaxRAMFraction", "CreateCoredumpOnCrash",
                       "MinHeapFreeRatio", "MaxHeapFreeRatio", "AlwaysTenure", "MaxGCPauseMillis", "G1ReservePercent",
@@ -109,7 +110,8 @@ class Forms(Script):
     def test_the_layout_reads_back_as_it_is(self):
         flags = ["-XX:-UseCompressedOops", "-XX:ObjectAlignmentInBytes=16", "-XX:-CompactStrings"]
         self.assertEqual(self.read(flags, ["UseCompressedOops", "ObjectAlignmentInBytes", "CompactStrings"]), {
-            "UseCompressedOops": "true DEFAULT", "ObjectAlignmentInBytes": "8 DEFAULT", "CompactStrings": "true DEFAULT"})
+            "UseCompressedOops": "true DEFAULT", "ObjectAlignmentInBytes": "8 DEFAULT",
+            "CompactStrings": "true DEFAULT"})
 
     def test_turning_serial_off_gives_g1(self):
         self.assertEqual(self.read(["-XX:-UseSerialGC"], ["UseG1GC"]), {"UseG1GC": "true ERGONOMIC"})
@@ -152,19 +154,21 @@ class Sources(Script):
 
     def test_files_of_options_and_of_flags(self):
         self.save("options", '-Dp="a b"\r\n-XX:MaxInlineLevel=3 -XX:Flags=flags\n')
-        self.save("flags", '# Why\r\n+UseSerialGC # Small\nMaxInlineLevel=2 NewRatio=5\nErrorFile="a b" HeapDumpPath=a#b')
+        self.save("flags", '# Why\r\n+UseSerialGC # Small\nMaxInlineLevel=2 NewRatio=5\n'
+                           'ErrorFile="a b" HeapDumpPath=a#b')
         words = ["-Dp", "MaxInlineLevel", "UseSerialGC", "NewRatio", "ErrorFile", "HeapDumpPath", "arguments"]
         self.compare(["-Dp=1", "-XX:VMOptionsFile=options", "-XX:NewRatio=3"], words)
         self.compare([], words, JAVA_TOOL_OPTIONS="-XX:VMOptionsFile=options")
 
-    def test_a_byte_order_mark_is_no_option(self):
-        self.save("options", "\ufeff-Dp=1")
-        self.assertEqual(self.read(["-XX:VMOptionsFile=options"], ["-Dp"]), {"-Dp": "1"})
+    def test_a_byte_order_mark_and_any_line_end(self):
+        self.save("flags", "\ufeff# Why\rNewRatio=4")
+        self.assertEqual(self.read(["-XX:Flags=flags"], ["NewRatio"]), {"NewRatio": "4 CONFIG_FILE"})
 
     def test_bad_files(self):
         self.save("loop", "-XX:VMOptionsFile=loop")
         self.save("typo", "+UseSerialGZ")
-        for flag, message in {"-XX:VMOptionsFile=loop": "may not refer to another", "-XX:Flags=none": "cannot read none",
+        for flag, message in {"-XX:VMOptionsFile=loop": "may not refer to another",
+                              "-XX:Flags=none": "cannot read none",
                               "-XX:Flags=typo": "did you mean '-XX:+UseSerialGC'"}.items():
             self.assertIn(message, self.java(flag, "-version", status=1).stderr)
 
