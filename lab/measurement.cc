@@ -68,7 +68,7 @@ void Measurement::add(const Recording& recording) {
   pauses = lengths.size();
   pause_total_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0);
   pause_max_ms = lengths.empty() ? 0 : std::ranges::max(lengths);
-  collector_cpu_ms = recording.collector_cpu_ms;
+  collector_cpu_ms = recording.collector_cpu_ms();
   startup_pause_ms = recording.startup_pause_ms;
   allocated_bytes = recording.allocated_bytes;
   surviving_bytes = recording.surviving_bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include "lab/measurement.h"
@@ -50,6 +51,7 @@ struct Run {
   std::filesystem::path folder{};  ///< Relative to the results' folder.
   Measurement measured{};
   std::filesystem::path place{};  ///< Where that folder is now, or the single file that the run is known from.
+  std::shared_ptr<const Recording> recording{};  ///< If it is known from a statistics file or logs alone.
 };
 
 /// The answer to an experiment's goal, for one workload and heap.

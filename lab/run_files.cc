@@ -18,7 +18,7 @@ std::optional<Recording> read_run(const std::filesystem::path& folder) {
   if (!has_statistics && !std::filesystem::exists(folder / kLogFile)) return std::nullopt;
   Recording recording = has_statistics ? read_statistics(folder / kStatisticsFile) : read_log(folder / kLogFile);
   double begin = measured_from_ms(folder) - recording.clock_origin_ms;
-  if (begin >= 0 && begin <= recording.wall_ms) recording.begin_at(begin);
+  if (begin >= 0 && begin <= recording.wall_ms) recording.restrict_to(begin, recording.wall_ms);
   return recording;
 }
 

@@ -44,7 +44,7 @@ void add_recording(Measurement& measured, const Contender& contender, double sta
   } catch (const gc::InputError&) {
     recording.reset();
   }
-  if (contender.kind == Kind::jemalloc) recording = Recording{.collector_cpu_ms = 0};
+  if (contender.kind == Kind::jemalloc) recording = Recording{.pause_cpu_ms = 0};
   if (!recording) {
     if (measured.outcome == Outcome::ok) measured.outcome = Outcome::crash;
     return;

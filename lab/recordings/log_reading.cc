@@ -36,10 +36,8 @@ void LogReading::fail(std::string_view message) const {
 
 void LogReading::add_pause(std::string_view kind, double start, double duration) {
   // Pauses never overlap, whatever rounded times say.
-  recording.add_pause(std::max(0.0, start), duration, INFINITY);
-  kind_ = kind;
-  if (phases_.empty()) add_phase("whole pause", duration);
-  for (const auto& [name, ms] : phases_) recording.phase_ms[kind_ + ": " + name] += ms;
+  Recording::Pause& pause = recording.add_pause(kind, "", std::max(0.0, start), duration, INFINITY);
+  for (const auto& [name, ms] : phases_) recording.add_phase(pause, name, ms);
   phases_.clear();
 }
 
@@ -51,7 +49,6 @@ void LogReading::drop_last_pause() {
 void LogReading::add_stall(double start, double duration) {
   if (std::isnan(start + duration)) return;
   stalls_.push_back({start, start + duration});
-  recording.phase_ms[kStallPhase] += duration;
 }
 
 void LogReading::add_stop(double end, double duration, double resolution) {
@@ -64,22 +61,26 @@ void LogReading::add_stop(double end, double duration, double resolution) {
   }
   unstopped_ = pauses.size();
   if (first == pauses.size() || !(rest > 0)) return;
-  recording.phase_ms[kind_ + ": Safepoint"] += rest;
-  std::vector<gc::Interval> stopped(pauses.begin() + first, pauses.end());
-  pauses.resize(first);
-  stopped[0].start -= rest;
-  for (auto [start, stop] : stopped) recording.add_pause(std::max(0.0, start), stop - start, INFINITY);
+  if (pauses[first].last_phase == 0) recording.add_phase(pauses[first], "", pauses[first].end - pauses[first].start);
+  recording.add_phase(pauses[first], "Safepoint", rest);
+  pauses[first].start -= rest;
+  for (size_t i = first; i < pauses.size(); i++) {
+    double late = std::max(0.0, (i == 0 ? 0 : pauses[i - 1].end) - pauses[i].start);
+    pauses[i].start += late;
+    pauses[i].end += late;
+  }
 }
 
 void LogReading::add_sizes(double start, double end, double before, double after, double capacity) {
   if (std::isnan(start + before + after)) return;
-  recording.occupancy.push_back({std::max(0.0, start), before});
-  recording.occupancy.push_back({end, after});
+  recording.occupancy_between_pauses.push_back({std::max(0.0, start), before});
+  recording.occupancy_between_pauses.push_back({end, after});
   recording.heap_bytes = std::fmax(recording.heap_bytes, capacity);
 }
 
 void LogReading::add_cpu_time(double seconds) {
-  recording.collector_cpu_ms = std::fmax(recording.collector_cpu_ms, 0) + std::fmax(seconds * 1000, 0);
+  recording.pause_cpu_ms = std::fmax(recording.pause_cpu_ms, 0) + std::fmax(seconds * 1000, 0);
+  if (!recording.pauses.empty()) recording.pauses.back().cpu_ms += static_cast<float>(std::fmax(seconds * 1000, 0));
 }
 
 Recording LogReading::finish() {
@@ -87,8 +88,7 @@ Recording LogReading::finish() {
     if (recording.collector.empty()) recording.collector = "hotspot";
     recording.wall_ms = std::max(recording.wall_ms, recording.pauses.back().end);
   }
-  std::ranges::copy(stalls_, std::back_inserter(recording.pauses));
-  recording.sort_occupancy();
+  for (auto [start, end] : stalls_) recording.add_pause(Recording::kStall, "", start, end - start, -INFINITY);
   return std::move(recording);
 }
 

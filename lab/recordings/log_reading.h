@@ -34,7 +34,6 @@ class LogReading {
  private:
   std::filesystem::path file_;
   size_t line_number_ = 0;
-  std::string kind_;                                    ///< Of the last pause.
   size_t unstopped_ = 0;                                ///< The first pause that no stop's line has followed.
   std::vector<std::pair<std::string, double>> phases_;  ///< Of the pause whose line is yet to come.
   std::vector<gc::Interval> stalls_;                    ///< They may overlap pauses, and each other.

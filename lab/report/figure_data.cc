@@ -60,12 +60,7 @@ struct Details {
       mmu[i].push_back(100 * timeline.mmu(windows[i]));
       bmu[i].push_back(100 * timeline.bmu(windows[i]));
     }
-    double unnamed = timeline.total() + std::fmax(recording.startup_pause_ms, 0);
-    for (const auto& [name, ms] : recording.phase_ms) {
-      phase_ms[name] += ms;
-      unnamed -= ms;
-    }
-    if (unnamed > 0) phase_ms["outside any phase"] += unnamed;
+    for (const auto& [name, ms] : recording.phase_ms()) phase_ms[name] += ms;
     for (const gc::Cohort& cohort : recording.lifetimes) {
       cohorts[cohort.max_age].bytes += cohort.bytes;
       cohorts[cohort.max_age].live_bytes += cohort.live_bytes;

@@ -63,7 +63,8 @@ Results read_file(const fs::path& file, const std::string& name) {
                        .peak_resident_bytes = recording.peak_resident_bytes},
           .place = file};
   run.measured.add(recording);
-  return {.title = name, .planned_runs = 1, .provenance = recording.provenance, .runs = {run}};
+  run.recording = std::make_shared<Recording>(std::move(recording));
+  return {.title = name, .planned_runs = 1, .provenance = run.recording->provenance, .runs = {run}};
 }
 
 }  // namespace

@@ -170,7 +170,7 @@ const Summary* Group::best(Measure measure) const {
 }
 
 std::optional<Recording> recording_of(const Run& run) {
-  if (std::filesystem::is_regular_file(run.place)) return read_recording(run.place);
+  if (run.recording) return *run.recording;
   auto recording = read_run(run.place);
   if (!recording && run.measured.pauses == 0) return Recording{.wall_ms = run.measured.wall_ms};
   return recording;

@@ -33,14 +33,15 @@ void add_intervals(std::vector<TimelinePoint>& points, const char* what, const s
 std::vector<TimelinePoint> timeline_points(const Recording& recording) {
   using Occupancy = Recording::Occupancy;
   std::vector<TimelinePoint> points;
-  for_each_slice(std::span(recording.occupancy), &Occupancy::time, recording.wall_ms, [&](auto slice) {
+  const std::vector<Occupancy> occupancy = recording.occupancy();
+  for_each_slice(std::span(occupancy), &Occupancy::time, recording.wall_ms, [&](auto slice) {
     auto [least, greatest] = std::ranges::minmax_element(slice, {}, &Occupancy::used);
     for (auto point : {std::min(least, greatest), std::max(least, greatest)}) {
       points.push_back({.what = "used", .start = point->time, .used = point->used});
       if (least == greatest) break;
     }
   });
-  add_intervals(points, "pause", recording.pauses, recording.wall_ms);
+  add_intervals(points, "pause", {recording.pauses.begin(), recording.pauses.end()}, recording.wall_ms);
   add_intervals(points, "concurrent", recording.concurrent_phases, recording.wall_ms);
   return points;
 }

@@ -84,7 +84,7 @@ void fuzz_log(std::string_view input) {
   lab::Recording recording = lab::read_recording(file_of(input, "input.log"));
   recording.pause_lengths();
   recording.timeline().total();
-  recording.begin_at(recording.wall_ms / 2);
+  recording.restrict_to(recording.wall_ms / 2, recording.wall_ms);
 }
 
 /// One that runs no Java program is played too.

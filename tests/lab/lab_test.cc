@@ -148,7 +148,7 @@ TEST_F(Lab, StatisticsMergeOverlappingPausesAndMustBeWhole) {
   EXPECT_THAT(statistics.pause_lengths(), ElementsAre(6, 2));
   EXPECT_EQ(statistics.provenance["cores"], "2");
 
-  statistics.begin_at(5);
+  statistics.restrict_to(5, 50);
   EXPECT_THAT(statistics.pause_lengths(), ElementsAre(2, 2));
   EXPECT_EQ(statistics.startup_pause_ms, 4);
   EXPECT_EQ(statistics.wall_ms, 45);

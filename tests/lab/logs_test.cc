@@ -25,6 +25,8 @@ using testing::ThrowsMessage;
 
 auto about(double value) { return DoubleNear(value, 1e-3); }
 
+std::vector<gc::Interval> intervals_of(const Recording& log) { return {log.pauses.begin(), log.pauses.end()}; }
+
 class Logs : public testing::Test {
  protected:
   Logs() { fs::create_directories(folder); }
@@ -55,11 +57,11 @@ the program's own output
 )");
   EXPECT_THAT(log.pause_lengths(), ElementsAre(about(2.5), about(1.2)));
   EXPECT_THAT(log.concurrent_phases, ElementsAre(testing::FieldsAre(about(180), about(210))));
-  EXPECT_EQ(log.phase_ms["Young: Evacuate Collection Set"], 1.5);
-  EXPECT_FALSE(log.phase_ms.contains("Young: Object Copy"));
+  EXPECT_EQ(log.phase_ms()["Young: Evacuate Collection Set"], 1.5);
+  EXPECT_FALSE(log.phase_ms().contains("Young: Object Copy"));
   EXPECT_EQ(log.heap_bytes, 64 << 20);
-  EXPECT_EQ(log.occupancy[1].used, 2 << 20);
-  EXPECT_THAT(log.collector_cpu_ms, about(30));
+  EXPECT_EQ(log.occupancy()[1].used, 2 << 20);
+  EXPECT_THAT(log.pause_cpu_ms, about(30));
 }
 
 TEST_F(Logs, ALogMayHaveAnyClock) {
@@ -70,7 +72,7 @@ TEST_F(Logs, ALogMayHaveAnyClock) {
                                {"\xef\xbb\xbf[2027-01-01T23:59:59.000+0000]", "[2027-01-02T01:00:00.500+0100]"}}) {
     Recording log = log_of(fmt::format(
         "{}[gc] Using Serial\r\n{}[gc] GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\r\n", first, second));
-    EXPECT_THAT(log.pauses, ElementsAre(testing::FieldsAre(about(1496), about(1500)))) << second;
+    EXPECT_THAT(intervals_of(log), ElementsAre(testing::FieldsAre(about(1496), about(1500)))) << second;
   }
   for (const char* text :
        {"GC(0) Pause Full (System.gc()) 9M->1M(9M) 4.000ms\n", "[GC (Allocation Failure) 1K->1K(9K), 0.004 secs]\n",
@@ -105,14 +107,14 @@ Desired survivor size 819200 bytes, new threshold 6 (max 6)
 )");
   EXPECT_THAT(log.pause_lengths(), ElementsAre(about(1.5), about(2), about(3), about(12)));
   EXPECT_THAT(log.concurrent_phases, ElementsAre(FieldsAre(about(216), about(306))));
-  EXPECT_THAT(log.phase_ms,
+  EXPECT_THAT(log.phase_ms(),
               ElementsAre(Key("Full: whole pause"), Key("Initial Mark: whole pause"), Key("Remark: whole pause"),
                           Key("Young: Safepoint"), Key("Young: whole pause")));
-  EXPECT_EQ(log.phase_ms["Young: whole pause"], 1);
-  EXPECT_EQ(log.occupancy[1].used, 1718 << 10);
-  EXPECT_EQ(log.occupancy.back().used, 27139 << 10);
+  EXPECT_EQ(log.phase_ms()["Young: whole pause"], 1.0F);
+  EXPECT_EQ(log.occupancy()[1].used, 1718 << 10);
+  EXPECT_EQ(log.occupancy().back().used, 27139 << 10);
   EXPECT_EQ(log.heap_bytes, 48 << 20);
-  EXPECT_THAT(log.collector_cpu_ms, about(30));
+  EXPECT_THAT(log.pause_cpu_ms, about(30));
 }
 
 TEST_F(Logs, ClassicG1HasItsSizesOnALaterLine) {
@@ -123,8 +125,8 @@ TEST_F(Logs, ClassicG1HasItsSizesOnALaterLine) {
    [Eden: 7168.0K(7168.0K)->0.0B(7168.0K) Survivors: 0.0B->1024.0K Heap: 8192.0K(40.0M)->3.5M(40.0M)]
 2027-01-02T08:00:01.000+0000: #7: [GC remark 2027-01-02T08:00:01.000+0000: [GC ref-proc, 0.0001 secs], 0.0020000 secs]
 )");
-  EXPECT_THAT(log.pauses, ElementsAre(FieldsAre(0, about(7)), FieldsAre(about(1000), about(1002))));
-  EXPECT_THAT(log.occupancy, ElementsAre(FieldsAre(0, 8 << 20), FieldsAre(about(7), 3.5 * kMegabyte)));
+  EXPECT_THAT(intervals_of(log), ElementsAre(FieldsAre(0, about(7)), FieldsAre(about(1000), about(1002))));
+  EXPECT_THAT(log.occupancy(), ElementsAre(FieldsAre(0, 8 << 20), FieldsAre(about(7), 3.5 * kMegabyte)));
   EXPECT_EQ(log.heap_bytes, 40 << 20);
 }
 
@@ -146,15 +148,15 @@ TEST_F(Logs, ReadTheSameAsPeopleSaveThem) {
                                       fmt::format("[main] a [ b\n{}[99s] ] done\n[x] Name? {}", first, second)};
     for (const std::string& text : texts) {
       Recording log = log_of(text);
-      EXPECT_THAT(log.pauses, ElementsAre(FieldsAre(about(100), about(104)), FieldsAre(about(300), about(302))))
+      EXPECT_THAT(intervals_of(log), ElementsAre(FieldsAre(about(100), about(104)), FieldsAre(about(300), about(302))))
           << text;
       EXPECT_THAT(log.wall_ms, about(302)) << text;
-      EXPECT_EQ(log.occupancy.back().used, 1 << 20) << text;
+      EXPECT_EQ(log.occupancy().back().used, 1 << 20) << text;
     }
     for (size_t length = 0; length < second.size() - 1; length++) {
       Recording log = log_of(first + second.substr(0, length));
       EXPECT_THAT(log.pause_lengths(), ElementsAre(about(4))) << second.substr(0, length);
-      EXPECT_EQ(log.occupancy.size(), 2);
+      EXPECT_EQ(log.occupancy().size(), 2);
     }
     std::string wide = "\xff\xfe";
     for (char letter : clean) wide += {letter, '\0'};
@@ -211,7 +213,7 @@ TEST_F(Logs, WhatIsWrittenReadsBackAsTheStatistics) {
       EXPECT_EQ(classic.collector, statistics.collector);
       EXPECT_EQ(classic.heap_bytes, statistics.heap_bytes);
       auto peak = [](const Recording& run) {
-        return std::ranges::max(run.occupancy, {}, &Recording::Occupancy::used).used;
+        return std::ranges::max(run.occupancy(), {}, &Recording::Occupancy::used).used;
       };
       EXPECT_NEAR(peak(unified), peak(statistics), kMegabyte);
       EXPECT_LE(peak(classic), peak(statistics) + 1024);
