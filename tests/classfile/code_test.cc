@@ -341,6 +341,19 @@ TEST(Symbols, AreSharedUntilTheirLastUseAndThenTheirRoomIsUsedAgain) {
   EXPECT_EQ(Symbol::intern("a third of no kind").text().data(), room);
 }
 
+TEST(Symbols, UseTheRoomOfDeadOnesWhateverTheirSize) {
+  std::vector<Symbol> short_ones;
+  for (int number = 0; number < 1000; ++number) short_ones.push_back(Symbol::intern("short " + std::to_string(number)));
+  Symbol fence = Symbol::intern(std::string(20'000, 'f'));
+  std::shuffle(short_ones.begin(), short_ones.end(), std::mt19937(1));
+  Symbol::release(short_ones);
+  for (size_t length = 5000; length < 6000; ++length) {
+    Symbol long_one = Symbol::intern(std::string(length, 'l'));
+    ASSERT_LT(static_cast<const void*>(long_one.text().data()), static_cast<const void*>(fence.text().data()));
+    Symbol::release({&long_one, 1});
+  }
+}
+
 TEST(Symbols, KeepTheirTextsAsOthersComeAndGo) {
   std::mt19937 random(1);
   std::vector<std::pair<std::string, Symbol>> held;

@@ -3,13 +3,69 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <new>
-#include <unordered_map>
+#include <set>
 #include <utility>
 #include <vector>
 
 namespace vm {
+namespace {
+
+/// Hands out parts of a range by best fit. A freed part joins its free neighbours, so it serves any size.
+class Arena {
+ public:
+  explicit Arena(uint32_t start) : top_(start) {}
+
+  /// Where the part that has never been used, or is free to its end, begins.
+  uint32_t top() const { return top_; }
+
+  uint32_t allocate(uint32_t bytes) {
+    auto best = by_size_.lower_bound({bytes, 0});
+    if (best == by_size_.end()) return std::exchange(top_, top_ + bytes);
+    auto [size, start] = *best;
+    remove_hole(by_start_.find(start));
+    if (size > bytes) add_hole(start + bytes, size - bytes);
+    return start;
+  }
+
+  void free(uint32_t start, uint32_t bytes) {
+    auto next = by_start_.lower_bound(start);
+    if (next != by_start_.begin() && std::prev(next)->first + std::prev(next)->second == start) {
+      start = std::prev(next)->first;
+      bytes += remove_hole(std::prev(next));
+    }
+    if (next != by_start_.end() && next->first == start + bytes) bytes += remove_hole(next);
+    if (start + bytes == top_) {
+      top_ = start;
+    } else {
+      add_hole(start, bytes);
+    }
+  }
+
+ private:
+  using Holes = std::map<uint32_t, uint32_t>;
+
+  void add_hole(uint32_t start, uint32_t bytes) {
+    by_start_.emplace(start, bytes);
+    by_size_.emplace(bytes, start);
+  }
+
+  /// Returns its size.
+  uint32_t remove_hole(Holes::iterator hole) {
+    auto [start, bytes] = *hole;
+    by_size_.erase({bytes, start});
+    by_start_.erase(hole);
+    return bytes;
+  }
+
+  uint32_t top_;
+  Holes by_start_;
+  std::set<std::pair<uint32_t, uint32_t>> by_size_;
+};
+
+}  // namespace
 
 /// A chained hash table whose entries lie side by side in one reserved range. Offset 0 ends a chain.
 class SymbolTable {
@@ -23,7 +79,7 @@ class SymbolTable {
     size_t bytes = 0;
     for (std::string_view text : texts) bytes += size_of(text.size());
     std::lock_guard lock(mutex_);
-    if (bytes > kCapacity - top_) throw std::bad_alloc();
+    if (bytes > kCapacity - arena_.top()) throw std::bad_alloc();
     while (count_ + texts.size() > buckets_.size()) grow();
     // Most buckets and entries miss the cache. In separate loops, the misses overlap.
     std::vector<uint32_t*> buckets(texts.size());
@@ -39,7 +95,7 @@ class SymbolTable {
       if (entry.uses != kForever) --entry.uses;
       if (entry.uses > 0) continue;
       find(symbol, bucket_of(symbol)) = entry.next;
-      entry.next = std::exchange(free_by_size_[size_of(entry.length)], symbol.offset_);
+      arena_.free(symbol.offset_, size_of(entry.length));
       --count_;
     }
   }
@@ -80,17 +136,11 @@ class SymbolTable {
   }
 
   uint32_t add(std::string_view text) {
-    uint32_t offset = allocate(size_of(text.size()));
+    uint32_t offset = arena_.allocate(size_of(text.size()));
     Entry& entry = Symbol(offset).entry() = {.next = 0, .uses = 0, .length = static_cast<uint16_t>(text.size())};
     std::ranges::copy(text, reinterpret_cast<char*>(&entry + 1));
     ++count_;
     return offset;
-  }
-
-  uint32_t allocate(size_t bytes) {
-    auto list = free_by_size_.find(bytes);
-    if (list == free_by_size_.end() || list->second == 0) return std::exchange(top_, top_ + bytes);
-    return std::exchange(list->second, Symbol(list->second).entry().next);
   }
 
   void grow() {
@@ -104,9 +154,8 @@ class SymbolTable {
 
   std::mutex mutex_;
   std::vector<uint32_t> buckets_ = std::vector<uint32_t>(kFirstBuckets);
-  std::unordered_map<size_t, uint32_t> free_by_size_;
   size_t count_ = 0;
-  uint32_t top_ = sizeof(Entry);
+  Arena arena_{sizeof(Entry)};
 };
 
 void Symbol::intern(std::span<const std::string_view> texts, std::span<Symbol> symbols) {

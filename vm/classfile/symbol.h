@@ -29,7 +29,7 @@ class Symbol {
 
   /// Followed in memory by its text.
   struct Entry {
-    uint32_t next;  ///< In its bucket, or in its list of free entries.
+    uint32_t next;  ///< In its bucket.
     uint16_t uses;  ///< Stays at its maximum once it gets there.
     uint16_t length;
   };
