@@ -5,9 +5,11 @@ include(GoogleTest)
 function(compile_java target classes)
   cmake_parse_arguments(java "" CLASS_PATH "" ${ARGN})
   set(sources ${java_UNPARSED_ARGUMENTS})
+  set(exports jdk.internal.org.objectweb.asm jdk.internal.misc jdk.internal.reflect sun.nio.ch)
+  list(TRANSFORM exports REPLACE ".+" "--add-exports=java.base/\\0=ALL-UNNAMED")
   add_custom_command(OUTPUT ${classes}/compiled DEPENDS ${sources}
     COMMAND ${GCLAB_JDK}/bin/javac -nowarn -XDignore.symbol.file -Xlint:none -encoding UTF-8 -d ${classes}
-            --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -cp .:${java_CLASS_PATH} ${sources}
+            ${exports} -cp .:${java_CLASS_PATH} ${sources}
     COMMAND ${CMAKE_COMMAND} -E touch ${classes}/compiled COMMENT "Compiling the Java programs of ${target}")
   add_custom_target(${target} ALL DEPENDS ${classes}/compiled)
 endfunction()

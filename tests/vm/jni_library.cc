@@ -1,4 +1,5 @@
-// The native half of java/NativeInterface.java. It prints what each JNI function answers, through Java's System.out.
+// The native half of java/NativeInterface.java, which prints what each JNI function answers through Java's System.out,
+// and the few native methods of other tests.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -355,4 +356,36 @@ NATIVE(void, visit)(JNIEnv* env, jclass, jboolean daemon, jobject group) {
   jobject shared = env->NewGlobalRef(group);
   std::thread(run_attached, daemon != JNI_FALSE, shared).join();
   env->DeleteGlobalRef(shared);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_MappedFileFaults_copyThroughArray(JNIEnv* env, jclass, jobject memory,
+                                                                         jboolean into) {
+  constexpr jsize kBytes = 100;
+  jbyteArray array = env->NewByteArray(kBytes);
+  auto* address = static_cast<jbyte*>(env->GetDirectBufferAddress(memory));
+  if (into != JNI_FALSE) {
+    env->GetByteArrayRegion(array, 0, kBytes, address);
+  } else {
+    env->SetByteArrayRegion(array, 0, kBytes, address);
+  }
+}
+
+/// Makes `count` local references to `one`, and reads through every thousandth after a collection has moved it.
+extern "C" JNIEXPORT jint JNICALL Java_IncubatorsAndRarities_sumOfLocalReferences(JNIEnv* env, jclass, jobject one,
+                                                                                  jint count) {
+  std::vector<jobject> sample;
+  for (jint i = 0; i < count; ++i) {
+    jobject reference = env->NewLocalRef(one);
+    if (i % 1000 == 0) sample.push_back(reference);
+  }
+  jclass system = env->FindClass("java/lang/System");
+  env->CallStaticVoidMethod(system, env->GetStaticMethodID(system, "gc", "()V"));
+  jint sum = 0;
+  for (jobject reference : sample) {
+    jint element = 0;
+    env->GetIntArrayRegion(static_cast<jintArray>(reference), 0, 1, &element);
+    sum += env->IsSameObject(reference, one) != JNI_FALSE ? element : 0;
+    env->DeleteLocalRef(reference);
+  }
+  return sum;
 }

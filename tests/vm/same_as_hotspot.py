@@ -1,6 +1,7 @@
 """Checks that a Java program prints the same and ends the same on HotSpot and on each of gclab's collectors.
 
-Its first line gives the flags for both VMs, as `// flags: ...`. A line `// gclab: ...` gives more for gclab alone.
+Its first line gives the flags for both VMs, as `// flags: ...`. A line `// gclab: ...` gives more for gclab alone, and
+a line `// configs: ...` names the only collectors that matter to it.
 """
 
 import difflib
@@ -25,7 +26,7 @@ def main(source):
     expected = run([*HOTSPOT, *program])
     assert expected.stdout, expected.stderr
     failed = False
-    for config in collecting_configs():
+    for config in flags(source, "configs") or collecting_configs():
         result = run([*GCLAB, f"-XX:GCConfig={config}", *flags(source, "gclab"), *program])
         if outcome(result) != outcome(expected):
             failed = True

@@ -165,12 +165,25 @@ class Pauses(Case):
                 self.assertGreater(sorted(shares)[-3], 0.9, shares)
 
 
+class Survival(Case):
+    def test_a_cut_mapping_is_an_internal_error_on_every_route(self):
+        exports = [f"--add-exports=java.base/{name}=ALL-UNNAMED" for name in ["jdk.internal.misc", "sun.nio.ch"]]
+        library = f"-Djava.library.path={os.environ['LIBRARIES']}"
+        *routes, last = self.java(*exports, library, *CLASS_PATH, "MappedFileFaults").stdout.splitlines()
+        self.assertEqual([line.split(": ")[1] for line in routes], ["InternalError, InternalError"] * 23, routes)
+        self.assertEqual(last, "once the file has grown: 77")
+
+    def test_daemons_that_are_starting_do_not_keep_the_vm_alive(self):
+        for _ in range(20):
+            self.assertEqual(self.java(*CLASS_PATH, "DaemonsAtExit").stdout, "")
+
+
 class Leaks(Case):
     def test_classes_and_threads_that_come_and_go_leave_resident_memory_flat(self):
-        for kind in ["classes", "threads"]:
+        for kind, count in {"classes": 100000, "threads": 100000, "hidden": 60000, "texts": 8000}.items():
             with self.subTest(kind):
                 flags = ["-Xms16m", "-Xmx16m", "-XX:MetaspaceSize=8m"]
-                kilobytes = list(map(int, self.java(*flags, *CLASS_PATH, "Churn", kind, "100000").stdout.split()))
+                kilobytes = list(map(int, self.java(*flags, *CLASS_PATH, "Churn", kind, str(count)).stdout.split()))
                 half = len(kilobytes) // 2
                 self.assertLess(max(kilobytes[half:]) - max(kilobytes[:half]), 2048, kilobytes)
 

@@ -81,7 +81,20 @@ Method* special_target(const Use& use, Method& resolved) {
   return try_select_special(*use.method.holder, *pool_of(use).resolved<Class>(named_class_index(use)), resolved);
 }
 
+/// A static or special call may name a class or an interface, but its constant must be of the matching kind.
+void check_constant_kind(const Use& use) {
+  if ((use.decoded.code != invokestatic && use.decoded.code != invokespecial) || use.method.holder->loader->reflective)
+    return;
+  const Class& named = pool_of(use).resolve_class(named_class_index(use));
+  if (named.is_interface() == (file_of(use).tag(index_of(use)) == Tag::interface_method_ref)) return;
+  MemberRef member = file_of(use).member_ref(index_of(use));
+  throw_new(kIncompatible, fmt::format("Method '{}' must be {}Methodref constant",
+                                       source_signature(named.name, member.name, member.descriptor),
+                                       named.is_interface() ? "Interface" : ""));
+}
+
 void resolve_call(const Use& use) {
+  check_constant_kind(use);
   Method& method = pool_of(use).resolve_method(index_of(use));
   if (!suits_call(use, method)) {
     const char* expected = use.decoded.code == invokespecial || use.decoded.code == invokeinterface

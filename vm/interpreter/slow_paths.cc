@@ -121,7 +121,9 @@ Resumption finish_construction(Opcode opcode, Instruction* ip, Slot* fp) {
 }
 
 Resumption synchronize(Opcode opcode, Instruction* ip, Slot* fp) {
-  (opcode.op == Op::lock ? lock : unlock)(non_null(Handle::of(fp[ip->b].ref())));
+  Handle object = non_null(Handle::of(fp[ip->b].ref()));
+  if (opcode.op == Op::unlock && !holds_lock(*object)) throw_new("java/lang/IllegalMonitorStateException");
+  (opcode.op == Op::lock ? lock : unlock)(object);
   return after(opcode, ip);
 }
 

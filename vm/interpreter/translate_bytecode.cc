@@ -300,11 +300,12 @@ void Translator::translate_field() {
   drop(2);
 }
 
-/// Optimised code trusts static final fields, as HotSpot's compilers do.
+/// Optimised code takes a static final number for a constant, as HotSpot's compilers do. A reference is loaded each
+/// time, and Unsafe or JNI may have replaced it, so the class of today's object is only a guess.
 void Translator::translate_get_static(const std::optional<Binding>& binding, char type) {
   const Field* field = binding ? binding->field : nullptr;
   bool is_constant = listing_.optimized && field != nullptr && field->is(kFinal) && field->holder->is_initialized() &&
-                     field->holder->name != "java/lang/System";
+                     !field->is_reassigned;
   if (is_constant && type != 'L') {
     int64_t bits = with_primitive(type, [&]<class T>(T) {
       Slot value = Slot::of(gc::field<T>(*binding->root, field->offset));
@@ -317,8 +318,7 @@ void Translator::translate_get_static(const std::optional<Binding>& binding, cha
   Value& value = emit_get_field(binding, type);
   if (Ref object = is_constant ? gc::load(gc::field<Ref>(*binding->root, field->offset)) : Ref::null;
       object != Ref::null) {
-    value.non_null = true;
-    value.exact = &class_of(object);
+    value.likely = &class_of(object);
   }
 }
 

@@ -60,7 +60,8 @@ Class* Translator::profiled_class(size_t depth) {
     emit({.opcode = {Op::profile}, .b = register_of(depth), .landmark = Landmark::profile(context_->position)});
     return nullptr;
   }
-  Class* type = class_by_type[Profile::usual_type(context_->method, context_->position)];
+  Class* type = operand(depth).likely;
+  if (type == nullptr) type = class_by_type[Profile::usual_type(context_->method, context_->position)];
   return type != nullptr && type->outlives(*method_.holder) ? type : nullptr;
 }
 

@@ -36,7 +36,8 @@ class Translator {
     uint16_t reg = 0;
     std::optional<int64_t> constant{};
     bool non_null = false;
-    Class* exact = nullptr;  ///< Its class, where that is known.
+    Class* exact = nullptr;   ///< Its class, where that is known.
+    Class* likely = nullptr;  ///< A guess at its class, which code must check.
   };
 
   /// What holds on every path into a block that has been seen so far. All operands are in their homes there.

@@ -13,6 +13,7 @@
 #include "vm/loader/definition.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/flags.h"
+#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 #include "vm/tools/tools.h"
 
@@ -97,6 +98,7 @@ bool finish_heap() {
 bool boot(const std::vector<std::string>& arguments) {
   try {
     Runtime::create(Options::parse(arguments));
+    handle_mapping_faults();
     print_flags_if_asked();
     tools::prepare();
     new Thread(runtime().options.stack_bytes);

@@ -35,9 +35,21 @@ bool is_intermediary(const Method& method) {
   return method.has(Mark::lambda_form) || handle_primitive(method) != HandlePrimitive::none;
 }
 
+Class* first_caller(StackCursor cursor) {
+  while (std::optional<Activation> activation = cursor.next()) {
+    if (!is_intermediary(*activation->method)) return activation->method->holder;
+  }
+  return nullptr;
+}
+
 /// The newest frame is getCallerClass(), and the next the method that asks.
 Handle caller_of_sensitive_method() {
-  Class* caller = caller_class(2);
+  StackCursor cursor(Thread::current());
+  cursor.next();
+  if (std::optional<Activation> asking = cursor.next(); asking && !asking->method->has(Mark::caller_sensitive)) {
+    throw_new("java/lang/InternalError", "CallerSensitive annotation expected at frame 1");
+  }
+  Class* caller = first_caller(cursor);
   return caller != nullptr ? caller->mirror() : Handle();
 }
 
@@ -104,15 +116,7 @@ const Implementations kReflection{"jdk/internal/reflect/Reflection",
 
 }  // namespace
 
-Class* caller_class(unsigned depth) {
-  Class* found = nullptr;
-  unsigned seen = 0;
-  walk_stack(Thread::current(), [&](Activation activation) {
-    if (seen++ >= depth && !is_intermediary(*activation.method)) found = activation.method->holder;
-    return found == nullptr;
-  });
-  return found;
-}
+Class* caller_class() { return first_caller(StackCursor(Thread::current())); }
 
 VM_EXPORT jobject JVM_GetCallerClass(JNIEnv*) { return enter_vm(caller_of_sensitive_method); }
 VM_EXPORT jobject JVM_GetClassContext(JNIEnv*) { return enter_vm(class_context); }

@@ -4,8 +4,8 @@
 
 namespace vm {
 
-/// The class of this thread's newest method that is no part of reflection or method handles, leaving out the newest
-/// `depth` of all. Null if there is none. Never collects.
-Class* caller_class(unsigned depth);
+/// The class of this thread's newest method that is no part of reflection or method handles. Null if there is none.
+/// Never collects.
+Class* caller_class();
 
 }  // namespace vm

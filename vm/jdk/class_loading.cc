@@ -9,6 +9,7 @@
 #include "vm/jni/entry.h"
 #include "vm/loader/access.h"
 #include "vm/loader/definition.h"
+#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm {
@@ -30,8 +31,10 @@ constinit JavaField<bool> kDefaultEnabled{kDirectives, "deflt"};
 
 Class& define(Loader& loader, const char* name, const jbyte* bytes, jsize length, DefinitionOptions options) {
   if (name != nullptr) options.expected_name = name;
-  const auto* begin = reinterpret_cast<const uint8_t*>(bytes);
-  return define_class(loader, Bytes(begin, std::max(length, 0)), options);
+  // The bytes may be a mapped file, and only a copy can be given up half way.
+  std::vector<uint8_t> copy(std::max(length, 0));
+  access_or_throw([&] { std::copy_n(reinterpret_cast<const uint8_t*>(bytes), copy.size(), copy.data()); });
+  return define_class(loader, copy, options);
 }
 
 Handle mirror_or_null(const Class* type) { return type != nullptr ? type->mirror() : Handle(); }

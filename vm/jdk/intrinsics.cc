@@ -7,6 +7,7 @@
 #include "vm/jdk/array_slice.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/runtime/mapped_memory.h"
 
 // Short cuts for numbers, classes and arrays.
 
@@ -25,13 +26,26 @@ std::vector<Implementation<Intrinsic>> bit_counting() {
           {"numberOfTrailingZeros", intrinsic<std::countr_zero<T>>}};
 }
 
-/// Math, unlike StrictMath, may be off by an ulp, and libm's functions are closer than that.
+/// Math, unlike StrictMath, may be off by an ulp, and these functions of libm are closer than that.
 template <double (*function)(double)>
 constexpr Intrinsic kMath = intrinsic<function>;
 
-/// C and Java disagree on a base of 1 or -1.
+/// Past this angle glibc reduces by another method, which can be thousands of ulps off next to a multiple of pi/2.
+template <double (*function)(double)>
+std::optional<double> of_angle(double angle) {
+  constexpr double kLargestAngle = 1e8;
+  return std::abs(angle) <= kLargestAngle ? std::optional(function(angle)) : std::nullopt;
+}
+
+/// In double precision libm's is up to 2 ulps off.
+double decimal_logarithm(double value) { return static_cast<double>(std::log10(static_cast<long double>(value))); }
+
+/// C and Java disagree on a base of 1 or -1, and on signalling NaNs. Programs count on exact squares and square roots,
+/// which StrictMath and HotSpot give.
 std::optional<double> power(double base, double exponent) {
-  return std::abs(base) != 1 ? std::optional(std::pow(base, exponent)) : std::nullopt;
+  if (exponent == 2) return base * base;
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);
+  return std::abs(base) != 1 && !std::isnan(base) ? std::optional(std::pow(base, exponent)) : std::nullopt;
 }
 
 template <class T>
@@ -122,11 +136,11 @@ std::optional<int32_t> mismatch(Ref first, int64_t first_offset, Ref second, int
                                 int32_t shift) {
   size_t bytes = size_t{static_cast<uint32_t>(count)} << shift;
   if (bytes > kMaxIntrinsicBytes) return {};
-  const char* left = &gc::field<char>(first, first_offset);
-  const char* right = &gc::field<char>(second, second_offset);
-  if (std::memcmp(left, right, bytes) == 0) return ~0;
-  size_t same = std::mismatch(left, left + bytes, right).first - left;
-  return same < bytes ? same >> shift : ~0;
+  auto compare = [=, left = &gc::field<char>(first, first_offset), right = &gc::field<char>(second, second_offset)] {
+    size_t same = std::memcmp(left, right, bytes) == 0 ? bytes : std::mismatch(left, left + bytes, right).first - left;
+    return same < bytes ? static_cast<int32_t>(same >> shift) : ~0;
+  };
+  return first != Ref::null && second != Ref::null ? compare() : access_or_decline(compare);
 }
 
 uint32_t crc32c_of(uint32_t crc, std::span<const uint8_t> bytes) {
@@ -139,16 +153,29 @@ uint32_t crc32c_of(uint32_t crc, std::span<const uint8_t> bytes) {
 }
 
 // The processor takes a millisecond for some megabytes, and the method's own loop a hundred times as long, so these
-// two never decline.
+// two take any length.
 uint32_t crc32c_of_array(uint32_t crc, Ref array, int32_t begin, int32_t end) {
   return crc32c_of(crc, {gc::elements_of<uint8_t>(array) + begin, gc::elements_of<uint8_t>(array) + end});
 }
 
-uint32_t crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, int32_t end) {
-  return crc32c_of(crc, {memory + begin, memory + end});
+std::optional<uint32_t> crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, int32_t end) {
+  return access_or_decline([=] { return crc32c_of(crc, {memory + begin, memory + end}); });
 }
 
+/// The Vector API runs as plain Java code, but programs see the shapes that HotSpot prefers on this processor.
+int32_t max_lane_count(Handle element) {
+  int32_t bytes = 16;
+  if (__builtin_cpu_supports("avx2")) bytes = 32;
+  if (__builtin_cpu_supports("avx512bw")) bytes = 64;
+  const Class& type = mirrored_class(element);
+  return type.is_primitive() ? bytes / static_cast<int32_t>(size_of_type(type.letter)) : -1;
+}
+
+int32_t register_vector_natives() { return 0; }
+
 const Implementations kAll[] = {
+    {"jdk/internal/vm/vector/VectorSupport",
+     {{"registerNatives", builtin<register_vector_natives>}, {"getMaxLaneCount", builtin<max_lane_count>}}},
     {"java/util/zip/CRC32C",
      {},
      {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", intrinsic<crc32c_of_memory>}}},
@@ -165,11 +192,11 @@ const Implementations kAll[] = {
     {"java/lang/StrictMath", {}, {{"sqrt", kMath<::sqrt>}, {"floor", kMath<::floor>}, {"ceil", kMath<::ceil>}}},
     {"java/lang/Math",
      {},
-     {{"sin", kMath<::sin>},
-      {"cos", kMath<::cos>},
-      {"tan", kMath<::tan>},
+     {{"sin", intrinsic<of_angle<::sin>>},
+      {"cos", intrinsic<of_angle<::cos>>},
+      {"tan", intrinsic<of_angle<::tan>>},
       {"log", kMath<::log>},
-      {"log10", kMath<::log10>},
+      {"log10", kMath<decimal_logarithm>},
       {"exp", kMath<::exp>},
       {"pow", intrinsic<power>},
       {"fma(DDD)D", intrinsic<fused_multiply_add<double>>},

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "vm/jdk/boxes.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
@@ -88,7 +90,7 @@ void resolve_member(Handle member_name, Class* caller, bool constrains) {
   if (kind <= kPutStatic) {
     // MethodHandles.Lookup checks the access to a field itself.
     Field& field = resolve_field(named, name, descriptor, nullptr);
-    if (caller != nullptr && constrains) impose_constraints(*caller, field);
+    if (caller != nullptr && constrains) impose_constraints(*caller, named, field);
     return describe_field(member_name, field, kind >= kPutField);
   }
   if (name == "<clinit>" || takes_appendix(named.name, name)) throw_new("java/lang/NoSuchMethodError", name);
@@ -162,6 +164,18 @@ void set_call_site_target(Handle call_site, Handle target) {
 void nothing() {}
 /// With -esa the JDK compares the VM's constants with its own, until one has no name.
 int32_t named_constant(int32_t /*which*/, Handle /*name*/) { return 0; }
+
+/// Every other call of these is linked to an adapter.
+[[noreturn]] void refuse_reflection(std::string_view name) {
+  throw_new("java/lang/UnsupportedOperationException",
+            fmt::format("MethodHandle.{} cannot be invoked reflectively", name));
+}
+void reflected_invoke() { refuse_reflection("invoke"); }
+void reflected_invoke_exact() { refuse_reflection("invokeExact"); }
+
+const Implementations kHandleMethods{
+    "java/lang/invoke/MethodHandle",
+    {{"invoke", builtin<reflected_invoke>}, {"invokeExact", builtin<reflected_invoke_exact>}}};
 
 const Implementations kNatives{"java/lang/invoke/MethodHandleNatives",
                                {{"registerNatives", builtin<nothing>},

@@ -1,5 +1,7 @@
 #include "vm/jdk/method_handles.h"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "vm/jdk/boxes.h"
@@ -67,6 +69,19 @@ Adapter make_adapter(Class& holder, Handle invoker, Handle appendix_box) {
   return {member_name_target(*invoker), holder.keep(appendix_box.element(0))};
 }
 
+/// A method handle's Methodref must name a class, and its InterfaceMethodref an interface (JVMS 5.4.3.5).
+void check_constant_kind(const Class& holder, uint16_t index, const Class& named, const MemberRef& member) {
+  Tag tag = holder.file->tag(read_u16(holder.file->constant(index) + 1));
+  if (tag == Tag::field_ref || (tag == Tag::interface_method_ref) == named.is_interface()) return;
+  auto spell = [](bool of_interface) { return of_interface ? "CONSTANT_InterfaceMethodRef" : "CONSTANT_MethodRef"; };
+  std::string signature = source_signature("", member.name, member.descriptor);
+  signature.erase(signature.find(" .") + 1, 1);
+  throw_new("java/lang/IncompatibleClassChangeError",
+            fmt::format("Inconsistent constant pool data in classfile for class {}. Method '{}' at index {} is {} and "
+                        "should be {}",
+                        named.name, signature, index, spell(!named.is_interface()), spell(named.is_interface())));
+}
+
 /// Only what a value needs of its register is left, so that few variants serve all calls.
 std::string erase(std::string_view descriptor) {
   std::string erased = "(";
@@ -130,6 +145,7 @@ Handle make_method_handle(Class& holder, uint16_t index) {
   const uint8_t* constant = holder.file->constant(index);
   MemberRef member = holder.file->member_ref(read_u16(constant + 1));
   Class& named = holder.constants->resolve_class(member.class_index);
+  check_constant_kind(holder, index, named, member);
   return kLinkHandleConstant.call<Handle>(holder.mirror(), int32_t{constant[0]}, named.mirror(), intern(member.name),
                                           member_type(holder, member.descriptor));
 }

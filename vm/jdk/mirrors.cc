@@ -31,6 +31,7 @@ constexpr std::pair<Mark, std::string_view> kMarks[] = {
     {Mark::caller_sensitive, "Ljdk/internal/reflect/CallerSensitive;"},
     {Mark::force_inline, "Ljdk/internal/vm/annotation/ForceInline;"},
     {Mark::dont_inline, "Ljdk/internal/vm/annotation/DontInline;"},
+    {Mark::scoped, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;"},
     {Mark::lambda_form, "Ljava/lang/invoke/LambdaForm$Compiled;"},
 };
 
@@ -39,10 +40,13 @@ constexpr std::pair<Mark, std::string_view> kMarks[] = {
 Class& mirrored_class(Ref mirror) { return *kMirrorClass.in(mirror); }
 
 uint8_t read_marks(const ClassFile& file, const MemberInfo& method) {
-  // Stack inspection reads this method's arguments from its frame.
-  uint8_t marks = file.utf8(method.name_index) == "executePrivileged" ? static_cast<uint8_t>(Mark::dont_inline) : 0;
+  uint8_t marks = 0;
   for (auto [mark, annotation] : kMarks) {
     if (file.has_annotation(method.attributes, annotation)) marks |= static_cast<uint8_t>(mark);
+  }
+  // Stack inspection and the closing of a scope read these methods' arguments from their frames.
+  if (file.utf8(method.name_index) == "executePrivileged" || (marks & static_cast<uint8_t>(Mark::scoped)) != 0) {
+    marks |= static_cast<uint8_t>(Mark::dont_inline);
   }
   return marks;
 }

@@ -93,6 +93,12 @@ void define_module(Handle object, bool is_open, Handle version, Handle location,
   if (is_base) attach_early_mirrors();
 }
 
+/// For another module or a package to keep, until this one is unloaded. Needs loader_mutex().
+ModuleId mention(Module& module) {
+  module.is_mentioned = true;
+  return module.id;
+}
+
 /// Runs `change` on a package of `from`, unless that module exports everything anyway.
 template <class Change>
 void change_exports(Handle from, Handle package_name, Change change) {
@@ -127,15 +133,15 @@ VM_EXPORT void JVM_AddReadsModule(JNIEnv*, Handle reader, Handle source) {
     if (read == nullptr) {
       module.reads_all_unnamed = true;
     } else if (module.is_named()) {
-      module.reads.insert(read->id);
+      module.reads.insert(mention(*read));
     }
   });
 }
 
 VM_EXPORT void JVM_AddModuleExports(JNIEnv*, Handle from, Handle package_name, Handle to) {
   enter_vm([&] {
-    ModuleId id = module_of(to).id;
-    change_exports(from, package_name, [&](Package& package) { package.exported_to.insert(id); });
+    Module& target = module_of(to);
+    change_exports(from, package_name, [&](Package& package) { package.exported_to.insert(mention(target)); });
   });
 }
 

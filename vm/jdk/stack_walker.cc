@@ -28,14 +28,8 @@ bool is_walker(const Class& type) {
 class Walk {
  public:
   Walk(jlong mode, jint to_skip) : mode_(mode) {
-    bool show_hidden = (mode & kShowHidden) != 0 && (mode & kForCallerClass) == 0;
-    bool in_walker = true;
-    walk_stack(Thread::current(), [&](Activation activation) {
-      in_walker = in_walker && is_walker(*activation.method->holder);
-      if (!in_walker && to_skip-- <= 0 && (show_hidden || !activation.method->is_hidden()))
-        activations_.push_back(activation);
-      return true;
-    });
+    while (next_ && is_walker(*next_->method->holder)) next_ = cursor_.next();
+    while (next_ && to_skip-- > 0) next_ = cursor_.next();
   }
 
   /// Returns the index that follows the batch.
@@ -43,28 +37,33 @@ class Walk {
     if (non_null(frames).length() - start < count)
       throw_new("java/lang/IllegalArgumentException", "not enough space in buffers");
     jint index = start;
-    for (; index - start < count && next_ < activations_.size(); ++index, ++next_) {
+    bool shows_hidden = (mode_ & kShowHidden) != 0 && (mode_ & kForCallerClass) == 0;
+    for (; index - start < count && next_; next_ = cursor_.next()) {
+      Activation activation = *next_;
+      if (!shows_hidden && activation.method->is_hidden()) continue;
       HandleScope scope;
-      Activation activation = activations_[next_];
       if ((mode_ & kClassesOnly) == 0) {
         Handle frame = frames.element(index);
         init_member_name(kFrameMember.get(frame), *activation.method);
         kFrameBci.set(frame, static_cast<int32_t>(activation.bci));
-      } else if ((mode_ & kForCallerClass) != 0 && next_ == 0 && activation.method->has(Mark::caller_sensitive)) {
+      } else if ((mode_ & kForCallerClass) != 0 && is_first_ && activation.method->has(Mark::caller_sensitive)) {
         throw_new("java/lang/UnsupportedOperationException",
                   fmt::format("StackWalker::getCallerClass called from @CallerSensitive {} method",
                               activation.method->signature()));
       } else {
         frames.set_element(index, activation.method->holder->mirror());
       }
+      is_first_ = false;
+      ++index;
     }
     return index;
   }
 
  private:
   jlong mode_;
-  std::vector<Activation> activations_;
-  size_t next_ = 0;
+  StackCursor cursor_{Thread::current()};
+  std::optional<Activation> next_ = cursor_.next();
+  bool is_first_ = true;
 };
 
 }  // namespace

@@ -17,9 +17,8 @@ class StringTable {
     if (strings_.size() * 2 >= buckets_.size()) rebuild();
     for (size_t probe = hash; bucket(probe) != 0; ++probe) {
       size_t index = bucket(probe) - 1;
-      if (hashes_[index] == hash && strings_[index] != Ref::null && strings_equal(strings_[index], string)) {
-        return Thread::current().mutator.load_weak(strings_[index]);
-      }
+      if (hashes_[index] != hash || strings_[index] == Ref::null || !strings_equal(strings_[index], string)) continue;
+      if (Ref known = Thread::current().mutator.load_weak(strings_[index]); known != Ref::null) return known;
     }
     add(string, hash);
     return string;

@@ -104,7 +104,7 @@ VM_EXPORT void JVM_Interrupt(JNIEnv* /*env*/, Handle object) {
 }
 
 VM_EXPORT jboolean JVM_HoldsLock(JNIEnv* /*env*/, Handle /*type*/, Handle object) {
-  return enter_vm([&] { return holds_lock(Thread::current(), *non_null(object)); });
+  return enter_vm([&] { return holds_lock(*non_null(object)); });
 }
 
 /// As on HotSpot by default, Linux schedules all Java threads alike.
@@ -123,6 +123,7 @@ VM_EXPORT void JVM_StopThread(JNIEnv* /*env*/, Handle object, Handle throwable) 
   enter_vm([&] {
     if (*object == current_thread()) throw_java(throwable);
     runtime().run_stopped([&] {
+      if (native_thread_of(*object) == nullptr) cancel_start(object);
       with_thread(*object, [&](Thread& thread) {
         thread.stop_exception = *throwable;
         interrupted.set(object, true);

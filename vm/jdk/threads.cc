@@ -29,6 +29,7 @@ constinit JavaField<ThreadStatus> kStatus{kThread, "threadStatus"};
 constinit JavaField<int32_t> kPriority{kThread, "priority"};
 constinit JavaField<bool> kDaemon{kThread, "daemon"};
 constinit JavaField<bool> kInterrupted{kThread, "interrupted"};
+constinit JavaField<bool> kStillborn{kThread, "stillborn"};
 constinit JavaField<int64_t> kStackSize{kThread, "stackSize"};
 constinit JavaField<Handle> kName{kThread, "name"};
 constinit JavaMethod kNamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
@@ -49,12 +50,12 @@ void adopt(Handle object) {
   Thread& thread = Thread::current();
   std::lock_guard lock(runtime().threads_mutex);
   thread.java_thread = *object;
-  thread.daemon = kDaemon.get(object);
   kNativeThread.set(object, &thread);
 }
 
 /// A Thread's constructor copies from the current thread, which here is the very one being made.
-void construct_current_thread(std::string_view name, Handle group, bool daemon) {
+void construct_current_thread(std::string_view name, Handle group) {
+  bool daemon = Thread::current().daemon;
   initialize(*kThreadClass);
   Handle object = allocate_instance(*kThreadClass);
   kPriority.set(object, kNormalPriority);
@@ -99,8 +100,14 @@ void end_in_java(Handle object) {
   notify(object, /*all=*/true);
 }
 
+void delete_current_thread() {
+  delete &Thread::current();
+  user_thread_ended.unpark();
+}
+
 struct Launch {
   size_t stack_bytes;
+  bool daemon;    ///< The thread is one from its first moment, or else the VM might wait for it at exit.
   Handle object;  ///< The starting thread's handle, which it keeps until `started` is set.
   std::function<void()> body;
   std::promise<bool> started;
@@ -110,7 +117,7 @@ void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
   Thread* thread = nullptr;
   try {
-    if (gc::has_room_for_thread()) thread = new Thread(launch->stack_bytes);
+    if (gc::has_room_for_thread()) thread = new Thread(launch->stack_bytes, launch->daemon);
   } catch (const std::bad_alloc&) {
     thread = nullptr;
   }
@@ -130,7 +137,7 @@ void* run_thread(void* argument) {
 void start_thread(Handle object, std::function<void()> body) {
   int64_t wanted = kStackSize.get(object);
   size_t stack_bytes = wanted > 0 ? std::clamp(wanted, kMinStackBytes, kMaxStackBytes) : runtime().options.stack_bytes;
-  auto* launch = new Launch{stack_bytes, object, std::move(body), {}};
+  auto* launch = new Launch{stack_bytes, kDaemon.get(object), object, std::move(body), {}};
   std::future<bool> started = launch->started.get_future();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -154,6 +161,8 @@ void start_thread(Handle object, std::function<void()> body) {
 
 Thread* native_thread_of(Ref thread_object) { return kNativeThread.in(thread_object); }
 
+void cancel_start(Handle thread_object) { kStillborn.set(thread_object, true); }
+
 ThreadStatus status_of(Ref thread_object) { return std::atomic_ref(kStatus.in(thread_object)); }
 
 void set_status(Ref thread_object, ThreadStatus status) {
@@ -176,31 +185,33 @@ void check_interrupt(std::string_view message) {
   }
 }
 
-Thread* attach_current_thread(std::string_view name, Handle group, bool daemon) {
-  auto thread = std::make_unique<Thread>(runtime().options.stack_bytes);
-  HandleScope scope;
-  Handle parent = group ? group : Handle::at(main_group);
-  Handle failure = attempt([&] {
-    construct_current_thread(name, parent, daemon);
-    kAddToGroup.call(parent, current_thread_object());
-  });
-  if (!failure) return thread.release();
+Thread* attach_current_thread(std::string_view name, jobject group, bool daemon) {
+  auto* thread = new Thread(runtime().options.stack_bytes, daemon);
+  {
+    HandleScope scope;
+    Handle parent = handle_of(group);
+    if (!parent) parent = Handle::at(main_group);
+    Handle failure = attempt([&] {
+      construct_current_thread(name, parent);
+      kAddToGroup.call(parent, current_thread_object());
+    });
+    if (!failure) return thread;
+  }
   if (thread->java_thread != Ref::null) kNativeThread.set(current_thread_object(), nullptr);
+  delete_current_thread();
   return nullptr;
 }
 
 void detach_current_thread() {
-  Thread* thread = &Thread::current();
   end_in_java(current_thread_object());
-  delete thread;
-  user_thread_ended.unpark();
+  delete_current_thread();
 }
 
 void create_main_thread() {
   system_group = runtime().strong_roots.add(*kSystemGroup.construct());
   main_group =
       runtime().strong_roots.add(*kChildGroup.construct(Handle(), Handle::at(system_group), new_string("main")));
-  construct_current_thread("main", Handle::at(main_group), /*daemon=*/false);
+  construct_current_thread("main", Handle::at(main_group));
 }
 
 void await_other_threads() {
@@ -219,7 +230,10 @@ void start_service_thread(std::string_view name, std::function<void()> body) {
 }
 
 VM_EXPORT void JVM_StartThread(JNIEnv* /*env*/, Handle object) {
-  enter_vm([&] { start_thread(object, [] { kRun.call_virtual(current_thread_object()); }); });
+  auto run = [] {
+    if (!kStillborn.get(current_thread_object())) kRun.call_virtual(current_thread_object());
+  };
+  enter_vm([&] { start_thread(object, run); });
 }
 
 }  // namespace vm

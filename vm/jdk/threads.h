@@ -14,6 +14,9 @@ inline Handle current_thread_object() { return Handle::at(&Thread::current().jav
 /// Null if the thread has not started or has ended. Needs Runtime::threads_mutex, or the other threads stopped.
 Thread* native_thread_of(Ref thread_object);
 
+/// Makes a thread that has not started end as soon as it does.
+void cancel_start(Handle thread_object);
+
 ThreadStatus status_of(Ref thread_object);
 void set_status(Ref thread_object, ThreadStatus status);
 
@@ -35,7 +38,7 @@ void check_interrupt(std::string_view message = {});
 
 /// Makes the calling native thread a running Java thread. `name` may be empty and `group` null.
 /// Returns null, and leaves it unattached, if Java refuses.
-Thread* attach_current_thread(std::string_view name, Handle group, bool daemon);
+Thread* attach_current_thread(std::string_view name, jobject group, bool daemon);
 /// Ends this thread's life in Java, and reports a pending exception as uncaught. The thread must be running.
 void detach_current_thread();
 

@@ -9,10 +9,11 @@
 #include "vm/jdk/threads.h"
 #include "vm/jni/entry.h"
 #include "vm/loader/loader.h"
-#include "vm/runtime/runtime.h"
+#include "vm/runtime/flags.h"
 
 // A backtrace is an Object[]. Its first element is a long[] with a method and bci packed into each element that is in
-// use, and the others are the mirrors of the classes that could be unloaded.
+// use, and the others are the mirrors of the classes that could be unloaded. If the throwable was made in a hidden
+// method, which is left out, the long[] begins with an element that is not in use.
 
 namespace vm {
 namespace {
@@ -48,8 +49,8 @@ Handle allocate_backtrace(size_t activations, size_t mirrors) {
   return backtrace;
 }
 
-void pack(Handle backtrace, std::span<const Activation> activations) {
-  uint64_t* packed = backtrace.element(0).elements<uint64_t>().data();
+void pack(Handle backtrace, std::span<const Activation> activations, size_t unused = 0) {
+  uint64_t* packed = backtrace.element(0).elements<uint64_t>().data() + unused;
   size_t mirrors = 0;
   for (const Activation& activation : activations) {
     *packed++ = reinterpret_cast<uint64_t>(activation.method) << kBciBits | activation.bci;
@@ -57,6 +58,26 @@ void pack(Handle backtrace, std::span<const Activation> activations) {
       backtrace.set_element(++mirrors, holder.mirror());
   }
 }
+
+Handle new_backtrace(std::span<const Activation> activations, bool has_hidden_top) {
+  auto is_mortal = [](Activation activation) { return !activation.method->holder->permanent; };
+  size_t unused = has_hidden_top ? 1 : 0;
+  Handle backtrace = allocate_backtrace(unused + activations.size(), std::ranges::count_if(activations, is_mortal));
+  pack(backtrace, activations, unused);
+  return backtrace;
+}
+
+std::vector<Activation> activations_in(Handle backtrace) {
+  std::vector<Activation> activations;
+  for (uint64_t packed : backtrace.element(0).elements<uint64_t>()) {
+    if (packed != 0)
+      activations.push_back({reinterpret_cast<Method*>(packed >> kBciBits), static_cast<uint16_t>(packed)});
+  }
+  return activations;
+}
+
+/// Of a backtrace that has an activation.
+bool has_hidden_top(Handle backtrace) { return backtrace.element(0).elements<uint64_t>()[0] == 0; }
 
 void fill_elements(Handle elements, std::span<const Activation> activations) {
   for (size_t index = 0; index < activations.size(); ++index) {
@@ -84,34 +105,20 @@ std::vector<Activation> visible_activations(const Thread& thread, size_t limit) 
 }
 
 void fill_in_stack_trace(Handle throwable) {
-  constexpr size_t kMaxOwnFrames = 32;
-  std::vector<Activation> all = visible_activations(Thread::current(), kMaxDepth + kMaxOwnFrames);
-  std::span activations(all);
+  StackCursor cursor(Thread::current());
+  std::optional<Activation> next = cursor.next();
   for (std::string_view own : {"fillInStackTrace", "<init>"}) {
-    while (!activations.empty() && activations[0].method->name == own &&
-           throwable.type().is_subtype_of(*activations[0].method->holder)) {
-      activations = activations.subspan(1);
+    while (next && next->method->name == own && throwable.type().is_subtype_of(*next->method->holder)) {
+      next = cursor.next();
     }
   }
-  activations = activations.first(std::min(activations.size(), kMaxDepth));
-  kBacktrace.set(throwable, new_backtrace(activations));
-  kDepth.set(throwable, static_cast<int32_t>(activations.size()));
-}
-
-Handle new_backtrace(std::span<const Activation> activations) {
-  auto is_mortal = [](Activation activation) { return !activation.method->holder->permanent; };
-  Handle backtrace = allocate_backtrace(activations.size(), std::ranges::count_if(activations, is_mortal));
-  pack(backtrace, activations);
-  return backtrace;
-}
-
-std::vector<Activation> activations_in(Handle backtrace) {
+  bool is_top_hidden = next && next->method->is_hidden();
   std::vector<Activation> activations;
-  for (uint64_t packed : backtrace.element(0).elements<uint64_t>()) {
-    if (packed != 0)
-      activations.push_back({reinterpret_cast<Method*>(packed >> kBciBits), static_cast<uint16_t>(packed)});
+  for (; next && activations.size() < kMaxDepth; next = cursor.next()) {
+    if (!next->method->is_hidden()) activations.push_back(*next);
   }
-  return activations;
+  kBacktrace.set(throwable, new_backtrace(activations, is_top_hidden));
+  kDepth.set(throwable, static_cast<int32_t>(activations.size()));
 }
 
 void reserve_trace(Handle throwable) { kBacktrace.set(throwable, allocate_backtrace(kReservedDepth, kReservedDepth)); }
@@ -152,6 +159,13 @@ Handle new_bare_throwable(Class& type, Handle message) {
 
 Handle message_of(Handle throwable) { return kMessage.get(throwable); }
 
+void set_message(Handle throwable, Handle message) { kMessage.set(throwable, message); }
+
+Handle cause_of(Handle throwable) {
+  Handle cause = kCause.get(throwable);
+  return *cause != *throwable ? cause : Handle();
+}
+
 void init_cause(Handle throwable, Handle cause) { kCause.set(throwable, cause); }
 
 Handle describe_initializer_failure(Handle thrown) {
@@ -179,9 +193,9 @@ VM_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* /*env*/, Handle elements, 
 
 VM_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* /*env*/, Handle throwable) {
   return enter_vm([&] {
-    Handle backtrace = runtime().options.null_details ? kBacktrace.get(throwable) : Handle();
+    Handle backtrace = flag_is_on("ShowCodeDetailsInExceptionMessages") ? kBacktrace.get(throwable) : Handle();
     std::vector<Activation> activations = backtrace ? activations_in(backtrace) : std::vector<Activation>();
-    if (activations.empty() || activations[0].method->is(kNative)) return Handle();
+    if (activations.empty() || has_hidden_top(backtrace) || activations[0].method->is(kNative)) return Handle();
     const Method& method = *activations[0].method;
     auto message = describe_null_pointer(*method.holder->file, *method.info, activations[0].bci);
     return message ? new_string(*message) : Handle();

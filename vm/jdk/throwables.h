@@ -14,10 +14,6 @@ void fill_in_stack_trace(Handle throwable);
 /// Up to `limit` activations of this thread or a stopped one, without the hidden ones.
 std::vector<Activation> visible_activations(const Thread& thread, size_t limit);
 
-/// Packs activations into an object that keeps their classes alive. The caller keeps them alive until then.
-Handle new_backtrace(std::span<const Activation> activations);
-std::vector<Activation> activations_in(Handle backtrace);
-
 void fill_stack_trace_element(Handle element, Activation activation);
 /// A StackTraceElement[].
 Handle new_stack_trace(std::span<const Activation> activations);
@@ -25,6 +21,8 @@ Handle new_stack_trace(std::span<const Activation> activations);
 /// A throwable whose constructor has not run, for when no Java code can.
 Handle new_bare_throwable(Class& type, Handle message);
 Handle message_of(Handle throwable);
+void set_message(Handle throwable, Handle message);
+Handle cause_of(Handle throwable);
 void init_cause(Handle throwable, Handle cause);
 
 /// Gives a throwable room for a short stack trace, which fill_reserved_trace() records without allocating.

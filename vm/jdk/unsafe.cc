@@ -4,10 +4,12 @@
 
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/references.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/definition.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 #include "vm/runtime/stack_walk.h"
 
@@ -28,53 +30,98 @@ T& place_at(Ref object, int64_t offset) {
   return *reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(gc::address_of(object)) + offset);
 }
 
-/// Plain accesses may be unaligned.
-template <class T>
-T get(Ref /*unsafe*/, Ref object, int64_t offset) {
-  T value;
-  std::memcpy(&value, &place_at<char>(object, offset), sizeof value);
-  if constexpr (std::is_same_v<T, Ref>) value = gc::load(place_at<Ref>(object, offset));
-  return value;
+/// Runs `use` on a place. One outside the heap may fault, which declines the call.
+template <class T, class Use>
+auto access(Ref object, int64_t offset, Use use) {
+  T* place = &place_at<T>(object, offset);
+  if (object != Ref::null) [[likely]] {
+    return std::optional(use(*place));
+  }
+  return access_or_decline([=] { return use(*place); });
 }
 
-bool get_boolean(Ref unsafe, Ref object, int64_t offset) { return get<uint8_t>(unsafe, object, offset) != 0; }
+/// Reflection, VarHandles and method handles all come this way, to a reference's referent too.
+bool is_weak(Ref object, int64_t offset) {
+  return offset == referent_offset.load(std::memory_order_relaxed) && is_referent(object, offset);
+}
+
+/// Plain accesses may be unaligned.
+template <class T>
+std::optional<T> get(Ref /*unsafe*/, Ref object, int64_t offset) {
+  if constexpr (std::is_same_v<T, Ref>) {
+    Ref& place = place_at<Ref>(object, offset);
+    return is_weak(object, offset) ? Thread::current().mutator.load_weak(place) : gc::load(place);
+  }
+  return access<char>(object, offset, [](char& place) {
+    T value;
+    std::memcpy(&value, &place, sizeof value);
+    return value;
+  });
+}
+
+std::optional<bool> get_boolean(Ref /*unsafe*/, Ref object, int64_t offset) {
+  return access<uint8_t>(object, offset, [](uint8_t& place) { return place != 0; });
+}
 
 /// Runs `change` on a place, between the halves of the barrier if it holds a reference.
 template <class T, class Change>
 auto update(Ref object, int64_t offset, Change change) {
-  T& place = place_at<T>(object, offset);
-  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.before_write(object, {&place, 1});
-  auto result = change(place);
-  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.after_write(object, {&place, 1});
-  return result;
+  if constexpr (std::is_same_v<T, Ref>) {
+    Ref& place = place_at<Ref>(object, offset);
+    gc::Mutator& mutator = Thread::current().mutator;
+    mutator.before_write(object, {&place, 1});
+    std::optional result = change(place);
+    mutator.after_write(object, {&place, 1});
+    return result;
+  } else {
+    return access<T>(object, offset, change);
+  }
+}
+
+/// update() for a change that hands out the old value.
+template <class T, class Change>
+std::optional<T> get_and_update(Ref object, int64_t offset, Change change) {
+  if (std::is_same_v<T, Ref> && is_weak(object, offset)) {
+    Thread::current().mutator.load_weak(place_at<Ref>(object, offset));
+  }
+  return update<T>(object, offset, change);
 }
 
 template <class T>
-void put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
+std::optional<int32_t> put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
   std::atomic_thread_fence(std::memory_order_release);
   using Place = std::conditional_t<std::is_same_v<T, Ref>, Ref, char>;
-  update<Place>(object, offset, [=](Place& place) { return std::memcpy(&place, &value, sizeof value); });
+  return update<Place>(object, offset, [=](Place& place) {
+    std::memcpy(&place, &value, sizeof value);
+    return kDone;
+  });
 }
 
 template <class T>
-T exchange(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  return update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).exchange(value); });
+std::optional<T> exchange(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
+  return get_and_update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).exchange(value); });
 }
 
 template <class T>
-T compare_and_exchange(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  update<T>(object, offset, [&](T& place) { return std::atomic_ref(place).compare_exchange_strong(expected, value); });
-  return expected;
+std::optional<T> compare_and_exchange(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
+  return get_and_update<T>(object, offset, [=](T& place) {
+    T found = expected;
+    std::atomic_ref(place).compare_exchange_strong(found, value);
+    return found;
+  });
 }
 
 template <class T>
-bool compare_and_set(Ref unsafe, Ref object, int64_t offset, T expected, T value) {
-  return compare_and_exchange(unsafe, object, offset, expected, value) == expected;
+std::optional<bool> compare_and_set(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
+  return update<T>(object, offset, [=](T& place) {
+    T found = expected;
+    return std::atomic_ref(place).compare_exchange_strong(found, value);
+  });
 }
 
 template <class T>
-T get_and_add(Ref /*unsafe*/, Ref object, int64_t offset, T delta) {
-  return std::atomic_ref(place_at<T>(object, offset)).fetch_add(delta);
+std::optional<T> get_and_add(Ref /*unsafe*/, Ref object, int64_t offset, T delta) {
+  return update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).fetch_add(delta); });
 }
 
 using Intrinsics = std::vector<Implementation<Intrinsic>>;
@@ -111,13 +158,8 @@ void* allocate_memory(Ref /*unsafe*/, int64_t bytes) { return std::malloc(bytes)
 void* reallocate_memory(Ref /*unsafe*/, void* memory, int64_t bytes) { return std::realloc(memory, bytes); }
 void free_memory(Ref /*unsafe*/, void* memory) { std::free(memory); }
 
-Intrinsics all_intrinsics() {
-  Intrinsics all = {{"loadFence", intrinsic<fence<std::memory_order_acquire>>},
-                    {"storeFence", intrinsic<fence<std::memory_order_release>>},
-                    {"fullFence", intrinsic<fence<std::memory_order_seq_cst>>},
-                    {"allocateMemory0", intrinsic<allocate_memory>},
-                    {"reallocateMemory0", intrinsic<reallocate_memory>},
-                    {"freeMemory0", intrinsic<free_memory>}};
+Intrinsics all_accessors() {
+  Intrinsics all;
   add_accessors<Ref>(all, "Reference", "Ljava/lang/Object;");
   add_accessors<int32_t>(all, "Int", "I");
   add_accessors<int64_t>(all, "Long", "J");
@@ -130,11 +172,18 @@ Intrinsics all_intrinsics() {
   return all;
 }
 
+/// A native accessor is called only when its intrinsic has declined.
+std::vector<Implementation<Builtin>> faults_of(const Intrinsics& accessors) {
+  std::vector<Implementation<Builtin>> faults;
+  for (const auto& accessor : accessors) faults.push_back({accessor.method, builtin<throw_mapping_fault>});
+  return faults;
+}
+
 template <class Step>
 void in_steps(int64_t bytes, bool backwards, Step step) {
   for (int64_t done = 0; done < bytes; done += kStepBytes) {
     int64_t size = std::min(kStepBytes, bytes - done);
-    step(backwards ? bytes - done - size : done, size);
+    access_or_throw([&] { step(backwards ? bytes - done - size : done, size); });
     Thread::current().poll();
   }
 }
@@ -217,21 +266,34 @@ int32_t load_average(Handle /*unsafe*/, Handle averages, int32_t count) {
 /// The VM has these methods from the start.
 void register_natives() {}
 
-/// Waits until no other thread is within an access to the scope that is being closed. False makes Java try again.
-bool close_scope(Handle /*access*/, Handle /*scope*/, Handle /*error*/) {
+/// Whether the activation is an access to memory that `scope` guards. Such a method has the scope among its arguments.
+bool is_access_to(Activation activation, Ref scope) {
+  const Method& method = *activation.method;
+  if (!method.has(Mark::scoped)) return false;
+  bool found = false;
+  Slot* argument = activation.registers + (method.is(kStatic) ? 0 : 1);
+  for_each_parameter(method.descriptor, [&](std::string_view type) {
+    found |= basic_type(type) == 'L' && argument->ref() == scope;
+    ++argument;
+  });
+  return found;
+}
+
+/// False if a thread is within an access to the scope, which then stays open.
+bool close_scope(Handle /*access*/, Handle scope, Handle /*error*/) {
   bool in_use = false;
   runtime().run_stopped([&] {
     for (const Thread* thread : runtime().threads) {
       walk_stack(*thread, [&](Activation activation) {
-        const Method& method = *activation.method;
-        in_use |=
-            method.holder->name == "jdk/internal/misc/ScopedMemoryAccess" && method.name.text().ends_with("Internal");
+        in_use |= is_access_to(activation, *scope);
         return !in_use;
       });
     }
   });
   return !in_use;
 }
+
+const Implementations kAccessors{kUnsafe, faults_of(all_accessors()), all_accessors()};
 
 const Implementations kUnsafeMethods{kUnsafe,
                                      {{"registerNatives", builtin<register_natives>},
@@ -250,7 +312,12 @@ const Implementations kUnsafeMethods{kUnsafe,
                                       {"throwException", builtin<throw_exception>},
                                       {"defineClass0", builtin<define>},
                                       {"getLoadAverage0", builtin<load_average>}},
-                                     all_intrinsics()};
+                                     {{"loadFence", intrinsic<fence<std::memory_order_acquire>>},
+                                      {"storeFence", intrinsic<fence<std::memory_order_release>>},
+                                      {"fullFence", intrinsic<fence<std::memory_order_seq_cst>>},
+                                      {"allocateMemory0", intrinsic<allocate_memory>},
+                                      {"reallocateMemory0", intrinsic<reallocate_memory>},
+                                      {"freeMemory0", intrinsic<free_memory>}}};
 
 const Implementations kScopedMethods{
     "jdk/internal/misc/ScopedMemoryAccess",

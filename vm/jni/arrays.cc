@@ -9,6 +9,7 @@
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
+#include "vm/runtime/mapped_memory.h"
 
 namespace vm {
 namespace {
@@ -84,13 +85,13 @@ void check_region(Handle array, jsize start, jsize count) {
 template <class T>
 void get_region(Handle array, jsize start, jsize count, T* buffer) {
   check_region(array, start, count);
-  std::copy_n(array.elements<T>().data() + start, count, buffer);
+  access_or_throw([&] { std::copy_n(array.elements<T>().data() + start, count, buffer); });
 }
 
 template <class T>
 void set_region(Handle array, jsize start, jsize count, const T* buffer) {
   check_region(array, start, count);
-  std::copy_n(buffer, count, array.elements<T>().data() + start);
+  access_or_throw([&] { std::copy_n(buffer, count, array.elements<T>().data() + start); });
 }
 
 /// Nothing moves while a thread is running, so the thread stays running until it releases its last array.

@@ -26,7 +26,7 @@ constinit JavaMethod kPrintStackTrace{"java/lang/Throwable", "printStackTrace", 
 
 /// That of the native method's class; in JNI_OnLoad, of the class that loads the library; or else the system loader.
 Loader& loader_of_native_code() {
-  Class* caller = caller_class(0);
+  Class* caller = caller_class();
   if (caller != nullptr && caller->loader->is_boot() && caller->name == "jdk/internal/loader/NativeLibraries") {
     auto mirror = kLibraryLoadingClass.call<Handle>();
     caller = mirror ? &mirrored_class(mirror) : nullptr;

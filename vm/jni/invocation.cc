@@ -62,8 +62,7 @@ jint attach(JavaVM* /*vm*/, void** env, void* arguments) {
     JavaVMAttachArgs wishes{};
     auto* given = static_cast<JavaVMAttachArgs*>(arguments);
     if (given != nullptr && has_modern_arguments(given->version)) wishes = *given;
-    thread =
-        attach_current_thread(wishes.name != nullptr ? wishes.name : "", Handle::at(root_of(wishes.group)), daemon);
+    thread = attach_current_thread(wishes.name != nullptr ? wishes.name : "", wishes.group, daemon);
     if (thread == nullptr) return JNI_ERR;
     thread->mutator.enter_safe_region();
   }

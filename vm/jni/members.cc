@@ -91,6 +91,8 @@ Handle allocate_object(Class& type) {
 
 Slot call_method(Dispatch dispatch, jobject target, jmethodID id, Arguments arguments) {
   auto* method = reinterpret_cast<Method*>(id);
+  // Native code may hold the class by a weak reference alone.
+  if (dispatch == Dispatch::static_method) method->holder->mirror();
   Handle receiver;
   if (dispatch != Dispatch::static_method) receiver = non_null(handle_of(target));
   if (dispatch == Dispatch::constructor) receiver = allocate_object(mirrored_class(receiver));
@@ -171,7 +173,7 @@ void set_value(Handle target, Field* field, T value) {
 Handle get_object(Handle target, Field* field) {
   Handle owner = owner_of(target, *field);
   if (!is_referent(*field)) return owner.get(field->offset);
-  return Handle::of(Thread::current().mutator.load_weak(owner.field<Ref>(field->offset)));
+  return Handle::of_weak(owner.field<Ref>(field->offset));
 }
 
 void set_object(Handle target, Field* field, Handle value) {

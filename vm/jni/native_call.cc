@@ -10,6 +10,7 @@
 #include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
 #include "vm/loader/loader.h"
+#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/monitors.h"
 
 namespace vm {
@@ -31,7 +32,8 @@ ffi_type* ffi_type_of(char type) {
 }  // namespace
 
 struct NativeLink {
-  explicit NativeLink(const Method& method) : builtin(find_builtin(method)) {
+  explicit NativeLink(const Method& method)
+      : builtin(find_builtin(method)), reads_buffers(method.holder->package->name == "java/util/zip") {
     if (!method.is(kStatic)) parameters = "L";
     result = basic_type(for_each_parameter(method.descriptor, [&](auto type) { parameters += basic_type(type); }));
     std::string words = (method.is(kStatic) ? "LL" : "L") + parameters;
@@ -42,6 +44,8 @@ struct NativeLink {
   }
 
   const Builtin builtin;
+  /// zlib works on direct buffers, which may be mapped files. It holds no lock, so it can be left at any point.
+  const bool reads_buffers;
   std::atomic<void*> function{nullptr};
   std::string parameters;  ///< A letter for each argument, the receiver first.
   char result;
@@ -131,18 +135,28 @@ Slot to_java(char type, uint64_t result) {
   if (function == nullptr) link.function = function = find_function(method);
   NativeFrame frame;
   uint64_t result = 0;
+  auto run = [&](auto call) {
+    bool is_whole = true;
+    frame.run([&](JNIEnv*) {
+      if (link.reads_buffers) {
+        is_whole = try_access(call);
+      } else {
+        call();
+      }
+    });
+    if (!is_whole) throw_mapping_fault();
+  };
   if (link.direct) {
     std::array<uint64_t, kDirectWords> words{};
     fill_words(words.data(), method, link, arguments);
-    frame.run(
-        [&](JNIEnv*) { result = call_directly(function, words.data(), std::make_index_sequence<kDirectWords>()); });
+    run([&] { result = call_directly(function, words.data(), std::make_index_sequence<kDirectWords>()); });
   } else {
     size_t count = link.ffi_types.size();
     auto* words = static_cast<uint64_t*>(__builtin_alloca(count * sizeof(uint64_t)));
     auto** places = static_cast<void**>(__builtin_alloca(count * sizeof(void*)));
     fill_words(words, method, link, arguments);
     for (size_t i = 0; i < count; ++i) places[i] = &words[i];
-    frame.run([&](JNIEnv*) { ffi_call(&link.interface, FFI_FN(function), &result, places); });
+    run([&] { ffi_call(&link.interface, FFI_FN(function), &result, places); });
   }
   return Thread::current().exception == Ref::null ? to_java(link.result, result) : Slot{};
 }

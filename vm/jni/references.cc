@@ -8,6 +8,8 @@ namespace {
 
 /// HotSpot's limit on what native code may ask for in advance.
 constexpr jint kMaxLocalCapacity = 65536;
+/// The handles that native code must leave to the VM, which needs some even to throw.
+constexpr size_t kSpareHandles = 65536;
 
 jobject as_reference(Ref* root) { return reinterpret_cast<jobject>(root); }
 
@@ -15,13 +17,17 @@ Ref* frame_base(const Thread& thread) {
   return thread.local_frames.empty() ? thread.handles.begin() : thread.local_frames.back().base;
 }
 
+bool is_in_newest_frame(const Thread& thread, const Ref* root) {
+  return thread.handles.index_of(root) >= thread.handles.index_of(frame_base(thread));
+}
+
 bool has_deleted_local(const Thread& thread) {
-  return !thread.deleted_locals.empty() && thread.deleted_locals.back() >= frame_base(thread);
+  return !thread.deleted_locals.empty() && is_in_newest_frame(thread, thread.deleted_locals.back());
 }
 
 jint ensure_local_capacity(JNIEnv* /*env*/, jint capacity) {
-  const Thread& thread = Thread::current();
-  bool fits = capacity >= 0 && capacity <= kMaxLocalCapacity && capacity < thread.handles.end() - thread.handles_top;
+  bool fits =
+      capacity >= 0 && capacity <= kMaxLocalCapacity && Thread::current().handles.make_room(capacity + kSpareHandles);
   return fits ? JNI_OK : JNI_ERR;
 }
 
@@ -46,7 +52,10 @@ void delete_local(JNIEnv* /*env*/, jobject reference) {
 
 Handle same_object(Handle object) { return object; }
 
-jboolean is_same_object(Handle first, Handle second) { return *first == *second; }
+/// Native code asks this to learn whether a weak reference's object has died, which must not keep it alive.
+jboolean is_same_object(jobject first, jobject second) {
+  return *Handle::at(root_of(first)) == *Handle::at(root_of(second));
+}
 
 template <RootTable Runtime::* table>
 jobject new_global(Handle object) {
@@ -59,11 +68,10 @@ void delete_global(jobject reference) {
 }
 
 jobjectRefType reference_type(JNIEnv* /*env*/, jobject reference) {
-  const Thread& thread = Thread::current();
   Ref* root = root_of(reference);
   if (runtime().strong_roots.contains(root)) return JNIGlobalRefType;
   if (runtime().weak_roots.contains(root)) return JNIWeakGlobalRefType;
-  return root >= thread.handles.begin() && root < thread.handles_top ? JNILocalRefType : JNIInvalidRefType;
+  return Thread::current().handles.holds(root) ? JNILocalRefType : JNIInvalidRefType;
 }
 
 }  // namespace
@@ -76,7 +84,7 @@ Ref object_of(jobject reference) {
 
 Handle handle_of(jobject reference) {
   Ref* root = root_of(reference);
-  return runtime().weak_roots.contains(root) ? Handle::of(object_of(reference)) : Handle::at(root);
+  return runtime().weak_roots.contains(root) ? Handle::of_weak(*root) : Handle::at(root);
 }
 
 jobject new_local_reference(Ref object) {
@@ -88,27 +96,28 @@ jobject new_local_reference(Ref object) {
     *root = object;
     return as_reference(root);
   }
-  if (thread.handles_top == thread.handles.end()) fatal("native code has made too many JNI local references");
-  return as_reference(Handle::of(object).root());
+  if (thread.handles.make_room(kSpareHandles)) return as_reference(thread.handles.push(object));
+  catching_exceptions([]() -> int { throw_out_of_memory("no room for another JNI local reference"); });
+  return nullptr;
 }
 
 void delete_local_reference(jobject reference) {
   Thread& thread = Thread::current();
   Ref* root = root_of(reference);
-  if (root < thread.handles.begin() || root >= thread.handles_top || *root == Ref::null) return;
+  if (!thread.handles.holds(root) || *root == Ref::null) return;
   *root = Ref::null;
-  if (root >= frame_base(thread)) thread.deleted_locals.push_back(root);
+  if (is_in_newest_frame(thread, root)) thread.deleted_locals.push_back(root);
 }
 
 void push_local_frame(bool by_native_code) {
   Thread& thread = Thread::current();
-  thread.local_frames.push_back({thread.handles_top, by_native_code});
+  thread.local_frames.push_back({thread.handles.top(), by_native_code});
 }
 
 void pop_local_frame() {
   Thread& thread = Thread::current();
   while (has_deleted_local(thread)) thread.deleted_locals.pop_back();
-  thread.handles_top = frame_base(thread);
+  thread.handles.pop_to(frame_base(thread));
   thread.local_frames.pop_back();
 }
 

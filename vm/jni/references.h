@@ -7,7 +7,7 @@
 #include "vm/runtime/exceptions.h"
 
 // A jobject is the address of a root: among the thread's handles if it is local, or else in one of the root tables.
-// All of this is for running threads, and never collects.
+// All of this is for running threads, and collects only to throw.
 
 namespace vm {
 
@@ -18,6 +18,7 @@ Ref object_of(jobject reference);
 /// Holds the object strongly, even if the reference is weak.
 Handle handle_of(jobject reference);
 
+/// With no room for it, this is null and an OutOfMemoryError is pending.
 jobject new_local_reference(Ref object);
 void delete_local_reference(jobject reference);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "vm/jdk/known.h"
+#include "vm/jdk/mirrors.h"
 #include "vm/loader/constant_pool.h"
 #include "vm/loader/loader.h"
 #include "vm/runtime/exceptions.h"
@@ -31,16 +31,24 @@ std::string describe_module(const Module& module) {
 
 std::string describe_origin(const Class& type) {
   const Module& module = *type.package->module;
-  return fmt::format("{} of loader {}", module.is_named() ? describe_module(module) : "unnamed module",
-                     type.loader->describe());
+  bool shows_version = !module.version.empty() && !module.location.starts_with("jrt:/java.") &&
+                       !module.location.starts_with("jrt:/jdk.");
+  return fmt::format("{}{} of loader {}", module.is_named() ? describe_module(module) : "unnamed module",
+                     shows_version ? "@" + module.version : "", type.loader->describe());
+}
+
+/// The constant that its NestHost attribute names.
+std::optional<uint16_t> claimed_host(const Class& type) {
+  auto claim =
+      type.file != nullptr && !type.hidden ? type.file->attribute(type.file->attributes, "NestHost") : std::nullopt;
+  return claim ? std::optional(read_u16(claim->data())) : std::nullopt;
 }
 
 Class& find_nest_host(Class& type) {
-  auto claim =
-      type.file != nullptr && !type.hidden ? type.file->attribute(type.file->attributes, "NestHost") : std::nullopt;
+  std::optional<uint16_t> claim = claimed_host(type);
   if (!claim) return type;
   try {
-    Class& host = type.constants->resolve_class(read_u16(claim->data()));
+    Class& host = type.constants->resolve_class(*claim);
     auto names_it = [&](uint16_t index) { return host.file->text(index) == type.name; };
     bool is_member = host.file != nullptr && host.package == type.package &&
                      std::ranges::any_of(host.file->index_list(host.file->attributes, "NestMembers"), names_it);
@@ -106,12 +114,36 @@ Class& nest_host_of(Class& type) {
   return *type.nest_host;
 }
 
+std::string describe_nest_faults(Class& first, Class& second) {
+  std::vector<std::string> faults;
+  for (Class* type : {&first, &second}) {
+    std::optional<uint16_t> claim = claimed_host(*type);
+    const Class* host = claim && &nest_host_of(*type) == type ? type->constants->resolved<Class>(*claim) : nullptr;
+    if (host == nullptr) continue;
+    faults.push_back(fmt::format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}",
+                                 type->java_name(), type->loader->describe(), host->java_name(),
+                                 host->loader->describe(),
+                                 host->package == type->package ? "current type is not listed as a nest member"
+                                                                : "types are in different packages"));
+  }
+  return faults.empty() ? "" : fmt::format(", ({})", fmt::join(faults, ", "));
+}
+
+std::string describe_origins(Class& type) {
+  return fmt::format("{} is in {}", type.java_name(), describe_origin(type));
+}
+
+std::string describe_origin_and_parent(Class& type) {
+  std::string text = describe_origins(type);
+  if (type.loader->permanent) return text;
+  return text + ", parent loader " + Loader::of(kClassLoaderParent.get(type.loader->object())).describe();
+}
+
 std::string describe_origins(Class& first, Class& second) {
   if (first.package->module == second.package->module) {
     return fmt::format("{} and {} are in {}", first.java_name(), second.java_name(), describe_origin(first));
   }
-  return fmt::format("{} is in {}; {} is in {}", first.java_name(), describe_origin(first), second.java_name(),
-                     describe_origin(second));
+  return describe_origins(first) + "; " + describe_origins(second);
 }
 
 }  // namespace vm

@@ -100,6 +100,11 @@ std::string Class::descriptor() const {
   return is_array() ? name : "L" + name + ";";
 }
 
+std::string_view Class::kind() const {
+  if (is_interface()) return "interface";
+  return is(kAbstract) ? "abstract class" : "class";
+}
+
 uint32_t method_key(std::string_view name, std::string_view descriptor) {
   uint32_t key = descriptor.size();
   for (char letter : name) key = key * 31 + letter;

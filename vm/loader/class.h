@@ -39,13 +39,22 @@ struct Field : Member {
   bool is_trusted_final() const;
 
   uint32_t offset = 0;  ///< In the instance, or for a static field in its holder's mirror.
+  /// A static final one that code outside the initialiser assigns, as old class files may. Known once it is linked.
+  bool is_reassigned = false;
 };
 
 /// Does a method's work in C++, without collecting, blocking or throwing. False leaves the call to the method itself.
 using Intrinsic = bool (*)(Thread& thread, const Slot* arguments, Slot& result);
 
 /// The JDK's annotations that concern the VM. They count only in the JDK's own classes.
-enum class Mark : uint8_t { hidden = 1, caller_sensitive = 2, force_inline = 4, dont_inline = 8, lambda_form = 16 };
+enum class Mark : uint8_t {
+  hidden = 1,
+  caller_sensitive = 2,
+  force_inline = 4,
+  dont_inline = 8,
+  lambda_form = 16,
+  scoped = 32
+};
 
 struct Method : Member {
   Method();
@@ -102,7 +111,7 @@ struct Class {
   bool outlives(const Class& other) const { return permanent || this == &other || (loader == other.loader && !weak); }
 
   /// Its java.lang.Class, which also holds its static fields.
-  Handle mirror() const { return Handle::of(*mirror_root); }
+  Handle mirror() const { return permanent ? Handle::of(*mirror_root) : Handle::of_weak(*mirror_root); }
   /// The class of arrays of this. May collect.
   Class& array_class();
   /// The innermost component of an array class, or else itself.
@@ -110,6 +119,8 @@ struct Class {
   /// As Class.getName() gives it.
   std::string java_name() const;
   std::string descriptor() const;
+  /// "class", "abstract class" or "interface", for error messages.
+  std::string_view kind() const;
 
   /// Declared members only. An empty field descriptor matches any.
   Method* find_method(std::string_view method_name, std::string_view method_descriptor) const;

@@ -28,6 +28,27 @@ thread_local unsigned definitions_under_way = 0;
 /// HotSpot's MinMetaspaceFreeRatio: 40% stays free.
 size_t threshold_for(size_t used_bytes) { return used_bytes * 100 / 60; }
 
+bool is_dead_loader(const std::unique_ptr<Loader>& loader) { return *loader->root == Ref::null; }
+
+/// Each proxy's module has packages exported to it, and would otherwise leave its id in them for good.
+void forget_dead_modules() {
+  std::set<ModuleId> dead;
+  for (const auto& loader : registry.loaders) {
+    if (!is_dead_loader(loader)) continue;
+    if (loader->unnamed_module.is_mentioned) dead.insert(loader->unnamed_module.id);
+    for (const Module& module : loader->modules) {
+      if (module.is_mentioned) dead.insert(module.id);
+    }
+  }
+  if (dead.empty()) return;
+  auto forget_in = [is_dead = [&](ModuleId id) { return dead.contains(id); }](Loader& loader) {
+    for (Module& module : loader.modules) std::erase_if(module.reads, is_dead);
+    for (auto& [name, package] : loader.packages) std::erase_if(package.exported_to, is_dead);
+  };
+  forget_in(Loader::boot());
+  for (const auto& loader : registry.loaders) forget_in(*loader);
+}
+
 }  // namespace
 
 ClassCounts class_counts() {
@@ -85,10 +106,10 @@ void for_each_class(const std::function<void(Class&)>& visit) {
 
 void unload_dead_classes() {
   auto is_dead_class = [](const auto& type) { return *type->mirror_root == Ref::null; };
-  auto is_dead_loader = [](const auto& loader) { return *loader->root == Ref::null; };
   if (std::erase_if(registry.roots, [](const Ref* root) { return *root == Ref::null; }) == 0) return;
   forget_mortal_selections();
   forget_constraints_of_dead_loaders();
+  forget_dead_modules();
   std::erase_if(registry.mortal_classes, [&](const auto& type) {
     if (!is_dead_class(type)) return false;
     if (type->file != nullptr) log_unloading(*type);

@@ -3,6 +3,7 @@
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
+#include "vm/jdk/throwables.h"
 #include "vm/loader/access.h"
 #include "vm/loader/loader.h"
 #include "vm/runtime/exceptions.h"
@@ -14,6 +15,14 @@ constinit JavaClass kLinkageError{"java/lang/LinkageError"};
 
 /// Guards every pool's failures and adapters.
 std::mutex pool_mutex;
+
+/// Each attempt gets an error of its own, with its own stack trace, if the VM knows how to make one.
+[[noreturn]] void throw_again(Handle error) {
+  const Class& type = error.type();
+  if (!type.name.starts_with("java/lang/")) throw_java(error);
+  Handle message = message_of(error);
+  throw_new(type.name, message ? to_utf8(message) : "", cause_of(error));
+}
 
 }  // namespace
 
@@ -38,7 +47,7 @@ auto ConstantPool::remembering_failure(const Key& key, Resolve resolve) {
   std::unique_lock lock(pool_mutex);
   Handle earlier = failures_.contains(key) ? Handle::at(failures_[key]) : Handle();
   lock.unlock();
-  if (earlier) throw_java(earlier);
+  if (earlier) throw_again(earlier);
   if (Thread::current().is_native_stack_low()) throw_stack_overflow();
   try {
     return resolve();

@@ -7,11 +7,14 @@
 namespace vm {
 
 /// Makes the loaders of `user` and of the member's holder agree on the classes in its descriptor, or throws
-/// LinkageError.
-void impose_constraints(const Class& user, const Member& member);
+/// LinkageError. `named` is the class through which the member was resolved.
+void impose_constraints(Class& user, const Class& named, const Member& member);
+/// The same for the method that `type` selects in place of one that it inherits.
+void impose_override_constraints(const Class& type, const Method& selected, const Method& inherited);
 
-/// Whether `loader` may answer the class's name with it; if so, that binds the others. Needs loader_mutex().
-bool satisfy_constraints(Loader& loader, Class& type);
+/// The class that `loader` must answer this class's name with. If there is none yet, that is `type` itself, which then
+/// binds the other loaders. Needs loader_mutex().
+Class& constrained_class(Loader& loader, Class& type);
 
 /// The mutators must be stopped.
 void forget_constraints_of_dead_loaders();

@@ -106,7 +106,10 @@ void check_supertype(Class& type, Class& supertype, bool as_interface) {
   auto refuse = [&](std::string_view reason) {
     throw_new(kIncompatible, "class " + fmt::format(fmt::runtime(reason), type.java_name(), supertype.java_name()));
   };
-  if (as_interface && !supertype.is_interface()) refuse("{} can not implement {}, because it is not an interface");
+  if (as_interface && !supertype.is_interface()) {
+    throw_new(kIncompatible, fmt::format("class {} can not implement {}, because it is not an interface ({})",
+                                         type.java_name(), supertype.java_name(), describe_origins(supertype)));
+  }
   if (!as_interface && supertype.is_interface()) refuse("{} has interface {} as super class");
   if (supertype.is(kFinal)) refuse("{} cannot inherit from final class {}");
   if (!is_permitted(type, supertype)) {

@@ -1,3 +1,4 @@
+#include "vm/classfile/bytecode.h"
 #include "vm/classfile/verifier.h"
 #include "vm/jdk/old_verifier.h"
 #include "vm/loader/access.h"
@@ -69,7 +70,7 @@ void constrain_overrides(Class& type) {
     for (const Method& method : type.methods()) {
       const Method* inherited = ancestor->find_method(method.name, method.descriptor);
       if (inherited != nullptr && !method.is_constructor() && overrides(method, *inherited)) {
-        impose_constraints(type, *inherited);
+        impose_override_constraints(type, method, *inherited);
       }
     }
   }
@@ -77,14 +78,30 @@ void constrain_overrides(Class& type) {
     if (type.is_interface() || (interface->loader == type.loader && type.super->super == nullptr)) continue;
     for (Method& declared : interface->methods()) {
       Method* selected = declared.is_overridable() ? try_select_method(type, declared) : nullptr;
-      if (selected != nullptr) impose_constraints(*selected->holder, declared);
+      if (selected != nullptr) impose_override_constraints(type, *selected, declared);
+    }
+  }
+}
+
+/// Before version 53, any method of a class may assign its final fields. Those are no constants.
+void find_reassigned_fields(Class& type) {
+  constexpr uint16_t kStrictVersion = 53;
+  auto is_static_final = [](const Field& field) { return field.is(kStatic) && field.is(kFinal); };
+  if (type.file->major_version >= kStrictVersion || std::ranges::none_of(type.fields, is_static_final)) return;
+  for (const Method& method : type.methods()) {
+    Bytes code = method.name != "<clinit>" ? method.bytecode() : Bytes();
+    for (uint32_t bci = 0, length = 0; bci < code.size() && (length = instruction_length(code, bci)) != 0;
+         bci += length) {
+      if (Bytecode{code[bci]} != Bytecode::putstatic) continue;
+      MemberRef target = type.file->member_ref(decode(code, bci).operand);
+      if (Field* field = type.find_field(target.name, target.descriptor)) std::atomic_ref(field->is_reassigned) = true;
     }
   }
 }
 
 }  // namespace
 
-/// Threads may link a class at the same time, since that changes nothing but its state.
+/// Threads may link a class at the same time, since all come to the same result.
 void link(Class& type) {
   if (type.state != ClassState::loaded) return;
   if (type.super != nullptr) link(*type.super);
@@ -94,6 +111,7 @@ void link(Class& type) {
     if (runtime().options.verify) verify(type);
     constrain_overrides(type);
   }
+  find_reassigned_fields(type);
   ClassState loaded = ClassState::loaded;
   type.state.compare_exchange_strong(loaded, ClassState::linked);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vm/jdk/mirrors.h"
+#include "vm/loader/access.h"
 #include "vm/loader/boot_classes.h"
 #include "vm/loader/class_registry.h"
 #include "vm/loader/constraints.h"
@@ -140,19 +141,21 @@ Class& Loader::record(Class& type, bool defining) {
   std::unique_lock lock(loader_mutex());
   Class* known = find_loaded_locked(type.name);
   if (known != nullptr && !defining) return *known;
-  if (known == nullptr && satisfy_constraints(*this, type)) return *(classes_[type.name] = &type);
+  Class& required = known != nullptr ? *known : constrained_class(*this, type);
+  if (known == nullptr && &required == &type) return *(classes_[type.name] = &type);
   lock.unlock();
   if (known != nullptr) throw_duplicate(*known);
-  throw_new(
-      "java/lang/LinkageError",
-      fmt::format("loader constraint violation: loader {} wants to load class {}. A different class with the same "
-                  "name was previously loaded by another loader.",
-                  describe(), type.java_name()));
+  throw_new("java/lang/LinkageError",
+            fmt::format("loader constraint violation: loader {} wants to load {} {}. A different {} with the same name "
+                        "was previously loaded by {}. ({})",
+                        describe(), type.kind(), type.java_name(), required.kind(), required.loader->describe(),
+                        describe_origin_and_parent(required)));
 }
 
 void Loader::throw_duplicate(Class& known) const {
-  throw_new("java/lang/LinkageError", fmt::format("loader {} attempted duplicate {} definition for {}.", describe(),
-                                                  known.is_interface() ? "interface" : "class", known.java_name()));
+  throw_new("java/lang/LinkageError",
+            fmt::format("loader {} attempted duplicate {} definition for {}. ({})", describe(), known.kind(),
+                        known.java_name(), describe_origin_and_parent(known)));
 }
 
 Package& Loader::package(std::string_view name) {

@@ -23,7 +23,7 @@ class Loader {
   ~Loader();
 
   bool is_boot() const { return root == nullptr; }
-  Handle object() const { return is_boot() ? Handle() : Handle::of(*root); }
+  Handle object() const { return is_boot() ? Handle() : Handle::of_weak(*root); }
   /// As error messages name it: 'bootstrap', 'app' or a.B @1b6d3586.
   std::string describe() const;
 

@@ -53,10 +53,11 @@ std::string_view visibility(const Member& member) {
 void check_use(Class& caller, Class& named, const Member& member, std::string_view kind, auto describe) {
   if (!can_access(caller, named, member)) {
     throw_new("java/lang/IllegalAccessError",
-              fmt::format("class {} tried to access {}{} {} ({})", caller.java_name(), visibility(member), kind,
-                          describe(), describe_origins(caller, *member.holder)));
+              fmt::format("class {} tried to access {}{} {} ({}){}", caller.java_name(), visibility(member), kind,
+                          describe(), describe_origins(caller, *member.holder),
+                          member.is(kPrivate) ? describe_nest_faults(caller, *member.holder) : ""));
   }
-  impose_constraints(caller, member);
+  impose_constraints(caller, named, member);
 }
 
 }  // namespace
@@ -162,18 +163,22 @@ Method& select_method(Class& receiver, Method& resolved) {
   }
   std::string signature = resolved.signature();
   signature.erase(signature.find(' ') + 1, resolved.holder->name.size() + 1);
-  throw_new(
-      "java/lang/AbstractMethodError",
-      fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method "
-                  "'abstract {}' of {} {}.",
-                  receiver.java_name(), signature, resolved.holder->is_interface() ? "interface" : "abstract class",
-                  resolved.holder->java_name()));
+  throw_new("java/lang/AbstractMethodError",
+            fmt::format("Receiver class {} does not define or inherit an implementation of the resolved method "
+                        "'{}{}' of {} {}.",
+                        receiver.java_name(), resolved.is(kAbstract) ? "abstract " : "", signature,
+                        resolved.holder->kind(), resolved.holder->java_name()));
 }
 
 Method* try_select_special(Class& caller, Class& named, Method& resolved) {
   Method* method = &resolved;
   if (!resolved.is_constructor() && !named.is_interface() && &caller != &named && caller.is_subtype_of(named)) {
     method = lookup_method(*caller.super, resolved.name, resolved.descriptor);
+    // A static method of the same name hides nothing from this call.
+    while (method != nullptr && method->is(kStatic)) {
+      Class* above = method->holder->super;
+      method = above != nullptr ? lookup_method(*above, resolved.name, resolved.descriptor) : nullptr;
+    }
   }
   if (method == nullptr || method->is(kAbstract | kStatic)) return nullptr;
   bool is_inherited_default = method->holder->is_interface() && method->holder != &named;

@@ -19,7 +19,7 @@ struct Module {
 
   bool is_named() const { return !name.empty(); }
   /// Null early in start-up.
-  Handle object() const { return root != nullptr ? Handle::of(*root) : Handle(); }
+  Handle object() const { return root != nullptr ? Handle::of_weak(*root) : Handle(); }
 
   const ModuleId id;
   Loader& loader;
@@ -29,6 +29,7 @@ struct Module {
   Ref* root = nullptr;  ///< In the weak roots: the module's layer or loader keeps it alive.
   bool is_open = false;
   bool reads_all_unnamed = false;
+  bool is_mentioned = false;  ///< Whether any module has been made to read it, or any package exported to it.
   std::set<ModuleId> reads;
 };
 

@@ -19,6 +19,9 @@ constinit JavaClass kStackOverflowError{"java/lang/StackOverflowError"};
 /// As in HotSpot, the first few have stack traces, and then the last one is thrown again and again.
 std::array<Ref*, 5> reserved_errors;
 std::atomic<size_t> reserved_errors_used;
+/// By HeapFailure.
+constexpr std::array<std::string_view, 2> kHeapMessages = {"Java heap space", "GC overhead limit exceeded"};
+std::array<Ref*, kHeapMessages.size()> reserved_messages;
 
 [[noreturn]] void throw_bare(Class& type, Handle message) {
   Handle error = new_bare_throwable(type, message);
@@ -69,11 +72,12 @@ void throw_past_limit(std::string_view message) {
   throw_out_of_memory(message);
 }
 
-void throw_heap_full() {
+void throw_heap_full(HeapFailure failure) {
   if (reserved_errors.back() == nullptr) throw gc::InputError("Too small maximum heap");
-  tools::report_out_of_memory("Java heap space");
+  tools::report_out_of_memory(kHeapMessages[static_cast<size_t>(failure)]);
   size_t index = std::min(reserved_errors_used++, reserved_errors.size() - 1);
   Handle error = Handle::at(reserved_errors[index]);
+  set_message(error, Handle::at(reserved_messages[static_cast<size_t>(failure)]));
   if (index < reserved_errors.size() - 1) fill_reserved_trace(error);
   throw_java(error);
 }
@@ -81,8 +85,10 @@ void throw_heap_full() {
 void reserve_out_of_memory_errors() {
   initialize(*kStackOverflowError);
   initialize(*kOutOfMemoryError);
+  std::ranges::transform(kHeapMessages, reserved_messages.begin(),
+                         [](std::string_view message) { return runtime().strong_roots.add(*intern(message)); });
   for (Ref*& root : reserved_errors) {
-    Handle error = new_bare_throwable(*kOutOfMemoryError, intern("Java heap space"));
+    Handle error = new_bare_throwable(*kOutOfMemoryError, {});
     reserve_trace(error);
     root = runtime().strong_roots.add(*error);
   }

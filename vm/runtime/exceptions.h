@@ -26,8 +26,10 @@ Handle new_index_exception(int32_t index, int32_t length);
 /// An OutOfMemoryError for one of the VM's own limits, which flags such as -XX:+ExitOnOutOfMemoryError react to.
 [[noreturn]] void throw_past_limit(std::string_view message);
 
+/// Why the heap refused an allocation: it had no room, or collections had freed too little for too long.
+enum class HeapFailure : uint8_t { no_space, overhead_limit };
 /// Throws one of the errors that were made in advance.
-[[noreturn]] void throw_heap_full();
+[[noreturn]] void throw_heap_full(HeapFailure failure = HeapFailure::no_space);
 /// Makes the errors that are thrown when the heap has no room for a new one.
 void reserve_out_of_memory_errors();
 

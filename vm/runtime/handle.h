@@ -18,12 +18,11 @@ class Handle {
 
   /// A new root in this thread's innermost HandleScope.
   static Handle of(Ref object) {
-    if (object == Ref::null) return {};
-    Thread& thread = Thread::current();
-    if (thread.handles_top == thread.handles.end()) throw std::bad_alloc();
-    *thread.handles_top = object;
-    return Handle(thread.handles_top++);
+    return object != Ref::null ? Handle(Thread::current().handles.push(object)) : Handle();
   }
+  /// The same for an object that may be only weakly reachable: a referent, a weak root's, or one that a walk of the
+  /// heap has found. A concurrent marker must learn that it is held again.
+  static Handle of_weak(Ref& slot) { return of(Thread::current().mutator.load_weak(slot)); }
   /// Refers to a root that exists already.
   static Handle at(Ref* root) { return Handle(root); }
 
@@ -62,12 +61,12 @@ class Handle {
 class HandleScope {
  public:
   HandleScope() = default;
-  ~HandleScope() { Thread::current().handles_top = outer_top_; }
+  ~HandleScope() { Thread::current().handles.pop_to(outer_top_); }
   HandleScope(const HandleScope&) = delete;
   HandleScope& operator=(const HandleScope&) = delete;
 
  private:
-  Ref* outer_top_ = Thread::current().handles_top;
+  Ref* outer_top_ = Thread::current().handles.top();
 };
 
 }  // namespace vm

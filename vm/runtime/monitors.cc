@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <list>
+#include <unordered_map>
 
 #include "vm/jdk/threads.h"
 #include "vm/runtime/exceptions.h"
@@ -107,12 +108,43 @@ bool give_up(Ref object) {
   auto newest = std::ranges::find(locks.rbegin(), locks.rend(), object, &HeldLock::object);
   if (newest == locks.rend()) return false;
   if (newest->outermost) release(object);
-  locks.erase(std::next(newest).base());
+  auto moved = locks.erase(std::next(newest).base());
+  for (; moved != locks.end(); ++moved) moved->is_indexed = false;
   return true;
 }
 
+/// Finds a thread's outermost holds by their objects' identity hashes. Locking and unlocking do nothing for it: a
+/// search first adds the holds that are new, and drops the stale entries that it meets.
+class LockIndex {
+ public:
+  bool contains(std::span<HeldLock> locks, Ref object) {
+    catch_up(locks);
+    auto [entry, end] = places_.equal_range(gc::header_of(object).hash());
+    while (entry != end) {
+      Ref held = entry->second < locks.size() ? locks[entry->second].object : Ref::null;
+      if (held == object) return true;
+      bool is_stale = held == Ref::null || gc::header_of(held).hash() != entry->first;
+      entry = is_stale ? places_.erase(entry) : std::next(entry);
+    }
+    return false;
+  }
+
+ private:
+  void catch_up(std::span<HeldLock> locks) {
+    bool starts_over = places_.size() > 2 * locks.size();
+    if (starts_over) places_ = Places();
+    for (size_t place = locks.size(); place-- > 0 && (starts_over || !locks[place].is_indexed);) {
+      if (locks[place].outermost) places_.emplace(identity_hash(locks[place].object), place);
+      locks[place].is_indexed = true;
+    }
+  }
+
+  using Places = std::unordered_multimap<uint32_t, size_t>;
+  Places places_;
+};
+
 void check_owner(Handle object) {
-  if (!holds_lock(Thread::current(), *object)) {
+  if (!holds_lock(*object)) {
     throw_new("java/lang/IllegalMonitorStateException", "current thread is not owner");
   }
 }
@@ -131,11 +163,19 @@ bool await_notification(Queue& queue, Waiter& waiter, Deadline deadline) {
 
 }  // namespace
 
+bool holds_lock(Ref object) {
+  Thread& thread = Thread::current();
+  if ((gc::header_of(object).bits & kLockedBit) == 0) return false;
+  if (holds_lately(thread, object)) return true;
+  thread_local LockIndex index;
+  return thread.locks.size() > kFewHolds && index.contains(thread.locks, object);
+}
+
 void lock(Handle object) {
   Thread& thread = Thread::current();
-  if (try_lock(thread, *object, thread.top_frame)) return;
-  acquire(object);
-  thread.locks.push_back({*object, true, thread.top_frame});
+  bool outermost = !holds_lock(*object);
+  if (outermost) acquire(object);
+  thread.locks.push_back({.object = *object, .outermost = outermost, .frame = thread.top_frame});
 }
 
 void unlock(Handle object) {
@@ -153,10 +193,6 @@ void wait(Handle object, int64_t milliseconds) {
   Thread& thread = Thread::current();
   Queue& queue = queue_of(*object);
   Waiter waiter{thread, Waiter::Wants::notification};
-  // Its holds stay in their places on the lock stack, blanked, so that it does not seem to own the lock.
-  auto rename_holds = [&](Ref from, Ref to) {
-    for (HeldLock& held : thread.locks) held.object = held.object == from ? to : held.object;
-  };
   bool notified = false;
   {
     StatusScope status(milliseconds > 0 ? ThreadStatus::timed_waiting : ThreadStatus::waiting);
@@ -165,13 +201,11 @@ void wait(Handle object, int64_t milliseconds) {
       std::lock_guard lock(queue.mutex);
       queue.waiters.push_back(&waiter);
     }
-    rename_holds(*object, Ref::null);
     release(*object);
     notified = await_notification(queue, waiter, milliseconds > 0 ? deadline_after(milliseconds * 1e6) : Deadline());
     if (notified) await_turn(queue, waiter);
     thread.blocked_on = Ref::null;
     acquire(object);
-    rename_holds(Ref::null, *object);
   }
   thread.poll();
   if (!notified) check_interrupt();

@@ -12,18 +12,24 @@ namespace vm {
 constexpr uint64_t kLockedBit = 1;
 constexpr uint64_t kContendedBit = 2;  ///< Some thread is queued for the lock.
 
-inline bool holds_lock(const Thread& thread, Ref object) {
-  return std::any_of(thread.locks.rbegin(), thread.locks.rend(),
-                     [=](const HeldLock& lock) { return lock.object == object; });
+constexpr size_t kFewHolds = 8;
+
+/// Whether the object is among the thread's newest few holds, as most that are asked about are.
+inline bool holds_lately(const Thread& thread, Ref object) {
+  std::span newest = std::span(thread.locks).last(std::min(thread.locks.size(), kFewHolds));
+  return std::any_of(newest.rbegin(), newest.rend(), [=](const HeldLock& lock) { return lock.object == object; });
 }
 
-/// Takes the lock if it is free or this thread has it already.
+/// Whether this thread holds the lock. It takes amortised constant time, however many the thread holds.
+bool holds_lock(Ref object);
+
+/// Takes the lock if it is free or this thread has taken it lately.
 inline bool try_lock(Thread& thread, Ref object, const Slot* frame) {
   uint64_t header = gc::header_of(object).bits;
   bool outermost = (header & kLockedBit) == 0;
   bool taken = outermost ? gc::header_word(object).compare_exchange_strong(header, header | kLockedBit)
-                         : holds_lock(thread, object);
-  if (taken) thread.locks.push_back({object, outermost, frame});
+                         : holds_lately(thread, object);
+  if (taken) thread.locks.push_back({.object = object, .outermost = outermost, .frame = frame});
   return taken;
 }
 

@@ -2,41 +2,53 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "vm/interpreter/code.h"
 
 namespace vm {
 namespace {
 
-/// Calls `visit` with each Java frame, its site, and the start of the frame above it, until it returns false.
+/// Calls `visit` with each Java frame, its site, and the start of the frame above it.
 template <class Visit>
 void for_each_frame(const Thread& thread, Visit visit) {
   const Instruction* ip = thread.top_instruction;
   const Slot* end = thread.stack.end();
   for (Slot* fp = thread.top_frame; fp != nullptr; fp = Frame::of(fp).caller) {
     const Code* code = Frame::of(fp).code;
-    if (code != nullptr && !visit(fp, *code, code->site_of(ip), end)) return;
+    if (code != nullptr) visit(fp, *code, code->site_of(ip), end);
     ip = Frame::of(fp).call;
     end = fp - Frame::kSlots;
   }
 }
 
-template <class Visit>
-bool for_each_activation(Slot* fp, const Code& code, const Site& site, Visit visit) {
-  uint32_t bci = site.bci;
-  const Scope* scopes = code.scopes().data();
-  for (const Scope* scope = &scopes[site.scope];; scope = &scopes[scope->parent]) {
-    if (!visit(Activation{scope->method, bci, scope == scopes ? fp : nullptr})) return false;
-    if (scope == scopes) return true;
-    bci = scope->call_bci;
-  }
-}
-
 }  // namespace
 
+std::optional<Activation> StackCursor::next() {
+  while (frame_ == nullptr) {
+    if (next_frame_ == nullptr) return {};
+    const Frame& frame = Frame::of(next_frame_);
+    if (frame.code != nullptr) {
+      const Site& site = frame.code->site_of(next_ip_);
+      frame_ = next_frame_;
+      scope_ = site.scope;
+      bci_ = site.bci;
+    }
+    next_frame_ = frame.caller;
+    next_ip_ = frame.call;
+  }
+  const Scope& scope = Frame::of(frame_).code->scopes()[scope_];
+  Activation activation{scope.method, bci_, scope_ == 0 ? std::exchange(frame_, nullptr) : nullptr};
+  scope_ = scope.parent;
+  bci_ = scope.call_bci;
+  return activation;
+}
+
 void walk_stack(const Thread& thread, const std::function<bool(Activation)>& visit) {
-  for_each_frame(thread, [&](Slot* fp, const Code& code, const Site& site, const Slot*) {
-    return for_each_activation(fp, code, site, std::cref(visit));
-  });
+  StackCursor cursor(thread);
+  while (std::optional<Activation> activation = cursor.next()) {
+    if (!visit(*activation)) return;
+  }
 }
 
 void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor) {
@@ -55,7 +67,6 @@ void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor) {
       mirror = *holder.mirror_root;
       visitor.visit({&mirror, 1});
     }
-    return true;
   });
 }
 

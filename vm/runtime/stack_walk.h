@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "vm/loader/class.h"
@@ -13,6 +14,23 @@ struct Activation {
   uint32_t bci;  ///< 0 in a native method.
   /// Its locals, the arguments first, while the walk lasts. Null if it was inlined.
   Slot* registers = nullptr;
+};
+
+/// Gives the activations of this thread or a stopped one, newest first. The thread may call on meanwhile, as long as it
+/// returns from none of them.
+class StackCursor {
+ public:
+  explicit StackCursor(const Thread& thread) : next_frame_(thread.top_frame), next_ip_(thread.top_instruction) {}
+
+  /// Empty after the oldest.
+  std::optional<Activation> next();
+
+ private:
+  Slot* next_frame_;
+  const Instruction* next_ip_;
+  Slot* frame_ = nullptr;  ///< Null between two frames.
+  uint16_t scope_ = 0;
+  uint16_t bci_ = 0;
 };
 
 /// Shows `visit` the activations of this thread or a stopped one, newest first, until it returns false.

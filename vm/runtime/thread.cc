@@ -8,8 +8,6 @@
 namespace vm {
 namespace {
 
-constexpr size_t kMaxHandles = 1 << 22;
-
 const void* find_native_stack_limit() {
   pthread_attr_t attributes;
   void* lowest = nullptr;
@@ -24,11 +22,10 @@ const void* find_native_stack_limit() {
 
 constinit thread_local Thread* Thread::current_ = nullptr;
 
-Thread::Thread(size_t stack_bytes)
+Thread::Thread(size_t stack_bytes, bool is_daemon)
     : mutator(runtime().heap),
       stack(stack_bytes / sizeof(Slot) + kScratchSlots),
-      handles(kMaxHandles),
-      handles_top(handles.begin()),
+      daemon(is_daemon),
       jni{jni_functions()},
       native_stack_limit_(find_native_stack_limit()) {
   current_ = this;
@@ -63,7 +60,7 @@ void Thread::poll() {
 void Thread::visit_roots(gc::RootVisitor& visitor) {
   for (Ref* root : {&java_thread, &exception, &stop_exception, &blocked_on}) visitor.visit({root, 1});
   for (HeldLock& lock : locks) visitor.visit({&lock.object, 1});
-  visitor.visit({handles.begin(), handles_top});
+  handles.visit(visitor);
   visit_stack_roots(*this, visitor);
 }
 

@@ -10,6 +10,7 @@
 
 #include "gc/heap/host.h"
 #include "gc/heap/mutator.h"
+#include "vm/runtime/handle_stack.h"
 #include "vm/runtime/parker.h"
 #include "vm/runtime/reservation.h"
 #include "vm/runtime/slot.h"
@@ -34,7 +35,8 @@ enum class ThreadStatus : int32_t {
 struct HeldLock {
   Ref object;
   bool outermost;
-  const Slot* frame;  ///< The Java frame that took it, for thread dumps.
+  bool is_indexed = false;  ///< See holds_lock().
+  const Slot* frame;        ///< The Java frame that took it, for thread dumps.
 };
 
 /// The local references that native code has made since a native method began, or since PushLocalFrame.
@@ -51,7 +53,7 @@ class Thread {
   static constexpr size_t kNativeStackReserve = 96 << 10;
 
   /// Makes the calling native thread a running Java thread with no java.lang.Thread yet.
-  explicit Thread(size_t stack_bytes);
+  explicit Thread(size_t stack_bytes, bool is_daemon = false);
   /// The thread must be the caller, and running.
   ~Thread();
 
@@ -79,10 +81,9 @@ class Thread {
   const Instruction* top_instruction = nullptr;
   Reservation<Slot> stack;
 
-  /// Local roots, for Handles and JNI's local references.
-  Reservation<Ref> handles;
-  Ref* handles_top;
+  HandleStack handles;
 
+  /// The holds of `blocked_on`, if it has any, are given up while it waits.
   std::vector<HeldLock> locks;
 
   Ref java_thread = Ref::null;
@@ -90,7 +91,7 @@ class Thread {
   Ref stop_exception = Ref::null;  ///< Sent by Thread.stop().
   Ref blocked_on = Ref::null;      ///< The object whose lock or notification it awaits.
   std::atomic<bool> suspended{false};
-  bool daemon = false;
+  const bool daemon;
   size_t blocked_count = 0;  ///< How often its status has become blocked.
   size_t waited_count = 0;   ///< How often it has begun to wait, park or sleep.
   uint32_t spin_limit = 0;   ///< How long it last paid to spin for a lock.

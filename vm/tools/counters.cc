@@ -70,7 +70,7 @@ void add_constants() {
 
 /// 0 if the collector has no such flag.
 int64_t number_flag(std::string_view name) {
-  std::optional<gc::Flag> flag = find_flag(name);
+  std::optional<gc::Flag> flag = heap_flag_in_effect(name);
   return flag ? std::get<int64_t>(flag->value) : 0;
 }
 
@@ -204,7 +204,7 @@ class Publisher {
   std::span<char> cause_ = add_bytes("sun.gc.cause", Units::text, Variability::variable, "", kCauseBytes);
   std::span<char> last_cause_ = add_bytes("sun.gc.lastCause", Units::text, Variability::variable, "", kCauseBytes);
   unsigned max_threshold_ = number_flag("MaxTenuringThreshold");
-  unsigned first_threshold_ = find_flag("InitialTenuringThreshold")
+  unsigned first_threshold_ = heap_flag_in_effect("InitialTenuringThreshold")
                                   ? std::min<unsigned>(number_flag("InitialTenuringThreshold"), max_threshold_)
                                   : max_threshold_;
 };

@@ -145,7 +145,8 @@ class HeapDumper {
     });
     thread.visit_roots(write_root);
     for (const HeldLock& lock : thread.locks) {
-      if (lock.outermost && lock.object != Ref::null) out_.sub_record(SubRecord::monitor_root, 0, id_of(lock.object));
+      if (lock.outermost && lock.object != thread.blocked_on)
+        out_.sub_record(SubRecord::monitor_root, 0, id_of(lock.object));
     }
   }
 

@@ -12,7 +12,7 @@ namespace vm::tools {
 std::vector<Class*> present_classes();
 
 /// Shows `visit` each object that a root or a present class leads to, through references of any strength.
-/// The world must be stopped.
+/// The world must be stopped. An object that is to be used afterwards must be taken with Handle::of_weak().
 void for_each_object(const std::function<void(Ref)>& visit);
 
 /// Whether the object is a java.lang.Class.

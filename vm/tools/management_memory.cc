@@ -1,5 +1,4 @@
-// The beans for memory pools and collectors, and their notifications. Each collector's bean manages all the pools of
-// the heap.
+// The beans for memory pools and collectors, and their notifications.
 
 #include <algorithm>
 
@@ -112,23 +111,33 @@ Handle manager_bean(const std::string& name) {
   });
 }
 
+/// As on HotSpot, young collections manage the old pool only in a heap of regions, where some of them collect in it.
+bool manages(const gc::PauseTotal& collector, const PoolRecord& pool, const MemoryState& memory) {
+  if (pool.role != gc::PoolRole::old) return pool.role.has_value();
+  bool has_eden = std::ranges::count(memory.pools, gc::PoolRole::eden, &PoolRecord::role) != 0;
+  return collector.kind != gc::kYoungPause || memory.has_regions || !has_eden;
+}
+
 /// Those of a manager, or all.
 Handle pools_of(Handle manager) {
-  std::vector<PoolRecord> pools = recall_memory().pools;
-  if (manager) {
-    bool is_metaspace = manager_name(manager) == kMetaspaceManager;
-    std::erase_if(pools, [&](const PoolRecord& pool) { return pool.role.has_value() == is_metaspace; });
+  MemoryState memory = recall_memory();
+  std::vector<PoolRecord> pools = memory.pools;
+  if (manager && manager_name(manager) == kMetaspaceManager) {
+    pools = {memory.pools[kMetaspacePool]};
+  } else if (manager) {
+    gc::PauseTotal collector = pause_total_of(manager);
+    std::erase_if(pools, [&](const PoolRecord& pool) { return !manages(collector, pool, memory); });
   }
   return map_to_array(*kPoolBean, pools, pool_bean);
 }
 
 /// Those of a pool, or all.
 Handle managers_of(Handle pool) {
-  bool is_metaspace = pool && index_of(pool) == kMetaspacePool;
+  MemoryState memory = recall_memory();
   std::vector<std::string> names;
-  if (!pool || is_metaspace) names.emplace_back(kMetaspaceManager);
-  if (!is_metaspace) {
-    for (const gc::PauseTotal& total : runtime().heap.pause_totals()) names.push_back(total.name);
+  if (!pool || index_of(pool) == kMetaspacePool) names.emplace_back(kMetaspaceManager);
+  for (const gc::PauseTotal& collector : runtime().heap.pause_totals()) {
+    if (!pool || manages(collector, memory.pools[index_of(pool)], memory)) names.push_back(collector.name);
   }
   return map_to_array(*kManagerBean, names, manager_bean);
 }
@@ -136,7 +145,7 @@ Handle managers_of(Handle pool) {
 // The last collection.
 
 jint collector_threads() {
-  std::optional<gc::Flag> flag = find_flag("ParallelGCThreads");
+  std::optional<gc::Flag> flag = heap_flag_in_effect("ParallelGCThreads");
   return flag ? std::max(1, static_cast<jint>(std::get<int64_t>(flag->value))) : 1;
 }
 

@@ -34,10 +34,10 @@ void add_stack(ThreadSnapshot& snapshot, const Thread& thread, size_t max_depth)
     return true;
   });
   for (const HeldLock& lock : std::views::reverse(thread.locks)) {
-    bool is_given_up = lock.object == Ref::null;
+    bool is_given_up = lock.object == thread.blocked_on;
     auto frame = lock.frame != nullptr ? depths.find(lock.frame) : depths.end();
-    snapshot.monitors.push_back({Handle::of(is_given_up ? thread.blocked_on : lock.object),
-                                 frame != depths.end() ? frame->second : HeldMonitor::kNoFrame, is_given_up});
+    snapshot.monitors.push_back(
+        {Handle::of(lock.object), frame != depths.end() ? frame->second : HeldMonitor::kNoFrame, is_given_up});
   }
 }
 
@@ -92,7 +92,7 @@ void add_synchronizers(std::span<ThreadSnapshot> snapshots) {
   auto threads = by_thread(snapshots);
   for_each_object([&](Ref object) {
     auto owner = is_instance(object, *type) ? threads.find(kSynchronizerOwner.in(object)) : threads.end();
-    if (owner != threads.end()) owner->second->synchronizers.push_back(Handle::of(object));
+    if (owner != threads.end()) owner->second->synchronizers.push_back(Handle::of_weak(object));
   });
 }
 

@@ -16,6 +16,7 @@
 #include "vm/tools/heap_dump.h"
 #include "vm/tools/jmx_agent.h"
 #include "vm/tools/memory_watch.h"
+#include "vm/tools/reports.h"
 #include "vm/tools/thread_dump.h"
 
 namespace vm::tools {
@@ -79,7 +80,9 @@ void stop() {
 }
 
 void handle_quit_signal() {
-  if (!answer_attach_trigger()) print(describe_threads({.synchronizers = flag_is_on("PrintConcurrentLocks")}));
+  if (answer_attach_trigger()) return;
+  print(describe_threads({.synchronizers = flag_is_on("PrintConcurrentLocks")}));
+  if (flag_is_on("PrintClassHistogram")) print(class_histogram(/*collects_first=*/true));
 }
 
 void report_out_of_memory(std::string_view message) {

@@ -81,7 +81,8 @@ public class LinkageFaults {
             try {
                 results.add("" + world.loadClass("Main").getMethod("run").invoke(null));
             } catch (Throwable failure) {
-                results.add((failure instanceof InvocationTargetException ? failure.getCause() : failure).getClass().getName());
+                Throwable error = failure instanceof InvocationTargetException ? failure.getCause() : failure;
+                results.add(error instanceof VerifyError ? "VerifyError" : error.toString().replaceAll("@(0x)?\\p{XDigit}+", "@ID"));
             }
         }
         System.out.println(what + ": " + results);
