@@ -21,7 +21,7 @@ class CardTable {
 
   void clean(Range range) { cards_.clean(range); }
   void dirty(Range range) { cards_.dirty(range); }
-  void populate(Range range) { cards_.populate(range); }
+  Range memory_of(Range range) const { return cards_.memory_of(range); }
 
   /// Whether a slot is old and its object young, with no dirty card to say so.
   bool misses(const Ref& slot) const {

@@ -16,7 +16,7 @@ class Cards {
   /// For dirty_card().
   uint8_t* by_block() const { return table_.by_block(); }
   std::span<uint8_t> entries(Range range) const { return table_.entries(range); }
-  void populate(Range range) { table_.populate(range); }
+  Range memory_of(Range range) const { return table_.memory_of(range); }
 
   /// Whether any card in the group of this one may be dirty. Mutators may be running.
   bool group_is_dirty(size_t card) const {

@@ -33,8 +33,16 @@ constexpr Option kFullsBeforeCompaction{.name = "fulls_before_compaction",
                                         .help = "How many full collections only sweep, between two that compact.",
                                         .alias = "CMSFullGCsBeforeCompaction"};
 
+/// JDK 8's rule, which keeps young pauses short in a large heap: 64 MB for each worker, and 30% more on 64 bits.
+size_t young_limit(const Settings& settings) {
+  constexpr size_t kBytesPerWorker = (size_t{64} << 20) * 13 / 10;
+  if (settings.is_given(kNewRatio)) return SIZE_MAX;
+  return kBytesPerWorker * (settings.flag(kParallelYoung) ? parallel_threads(settings) : 1);
+}
+
 Generational::Parts cms_parts(const Settings& settings) {
   Generational::Parts parts = Generational::serial_or_parnew(settings);
+  parts.young_limit = young_limit(settings);
   parts.old_names = {"ConcurrentMarkSweep", "CMS Old Gen"};
   parts.make_old = Generational::make<FreeListOldGeneration>;
   return parts;
@@ -117,7 +125,11 @@ class Cms final : public Generational {
   }
 
   bool request_cycle(std::string_view /*cause*/) override {
-    is_requested_ = true;
+    if (phase_ == Phase::idle) {
+      is_requested_ = true;
+    } else {
+      has_waited_ = true;
+    }
     return true;
   }
 
@@ -281,7 +293,7 @@ class Cms final : public Generational {
 
   std::atomic<Phase> phase_{Phase::idle};
   std::atomic<bool> is_requested_{false};
-  bool has_waited_ = false;
+  std::atomic<bool> has_waited_{false};
   bool promotion_failed_ = false;
   size_t used_at_start_ = 0;
   size_t used_after_cycle_ = 0;

@@ -25,8 +25,6 @@ class Copying final : public Collector {
     Address second = first + sizing_.max();
     from_->reset({first, first + sizing_.initial()});
     to_->reset({second, second + sizing_.initial()});
-    // The first collection is the first to touch it.
-    use_small_pages(to_->range());
   }
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return from_->allocate(local, bytes); }
@@ -40,14 +38,11 @@ class Copying final : public Collector {
     from_->clear();
     std::swap(from_, to_);
 
-    last_survivors_ = from_->used().size();
-    size_t capacity = sizing_.next_capacity(from_->capacity(), last_survivors_, wanted_bytes);
+    size_t survivors = from_->used().size();
+    size_t capacity = sizing_.next_capacity(from_->capacity(), survivors, wanted_bytes);
     for (BumpSpace& half : halves_) half.resize(capacity);
-    if (heap_.huge_pages) use_huge_pages(from_->range());
+    heap_.pretoucher.expect({to_->fresh_pages(survivors)}, from_->unused().size());
   }
-
-  /// The next collection will likely copy as much as the last, and should not have to fault that memory in.
-  void prepare() override { to_->populate(from_->in_step_with_use(last_survivors_), heap_.huge_pages); }
 
   std::vector<Pool> pools() const override {
     return {{"Semispace", {from_->used().size(), from_->capacity(), sizing_.max()}}};
@@ -67,7 +62,6 @@ class Copying final : public Collector {
   std::array<BumpSpace, 2> halves_;
   BumpSpace* from_ = &halves_[0];
   BumpSpace* to_ = &halves_[1];
-  size_t last_survivors_ = 0;
 };
 
 const Registration<Copying> kCopying({.name = "copying",

@@ -37,6 +37,7 @@ G1::G1(HeapContext& heap)
       policy_(heap, space_, candidates_),
       compactor_(heap, workers_, kRegionCompactionPhases) {
   heap.journal.region_bytes = space_.regions.region_bytes();
+  policy_.expect_copies();
 }
 
 // Allocation.
@@ -62,14 +63,6 @@ Address G1::allocate_humongous(size_t bytes) {
     request_cycle(kHumongousAllocation);
   }
   return object;
-}
-
-void G1::prepare() {
-  // A program that ends before its first pause should not pay for that.
-  if (2 * space_.regions.count(RegionKind::eden) > policy_.eden_target() ||
-      space_.regions.count(RegionKind::old) != 0) {
-    space_.populate_for_copies(policy_.regions_to_populate());
-  }
 }
 
 // Young and mixed pauses.
@@ -105,6 +98,7 @@ bool G1::collect_young() {
     policy_.learn(set, evacuated);
     space_.end_allocation();
   });
+  policy_.expect_copies();
   return space_.regions.available() != 0;
 }
 
@@ -151,7 +145,7 @@ bool G1::request_cycle(std::string_view cause) {
   return true;
 }
 
-std::string_view G1::requested_cause() const {
+std::string G1::requested_cause() const {
   std::scoped_lock lock(request_mutex_);
   return request_cause_;
 }

@@ -14,7 +14,6 @@ class G1 : public Collector {
   explicit G1(HeapContext& heap);
 
   Address allocate(LocalAllocator& local, size_t bytes) override;
-  void prepare() override;
 
   bool should_collect_young() override;
   bool collect_young() override;
@@ -52,7 +51,7 @@ class G1 : public Collector {
   void explain(const CollectionSet& set, const Evacuated& evacuated);
   /// Runs a pause's work, plans the next pause, and reports how the regions changed.
   void in_pause(const std::function<void()>& work);
-  std::string_view requested_cause() const;
+  std::string requested_cause() const;
 
   Workers workers_;
   RegionTable<Fate> fates_;
@@ -64,7 +63,7 @@ class G1 : public Collector {
 
   mutable std::mutex request_mutex_;
   std::atomic<bool> is_cycle_requested_{false};
-  std::string_view request_cause_;
+  std::string request_cause_;
 };
 
 }  // namespace gc

@@ -20,16 +20,17 @@ Generational::Generational(HeapContext& heap, const Parts& parts)
       parts_(parts),
       all_workers_(heap, parts.parallel_young || parts.parallel_old ? parallel_threads(heap.settings) : 1),
       one_worker_(heap, 1),
-      young_(heap),
+      young_(heap, parts.young_limit),
       old_(parts.make_old(heap, young_.begin(),
                           std::max(heap.settings.initial_heap(), young_.capacity()) - young_.capacity())),
       compactor_(heap, parts.parallel_old ? all_workers_ : one_worker_, parts.full_phases),
       threshold_(heap),
       pretenure_bytes_(heap.settings.integer(kPretenureSize)) {
-  // What a pause may be the first to touch gets huge pages only from prepare(). A short program needs none at all.
-  Address little_used = std::min(young_.eden().top() + kHugePageBytes, heap.range().end);
-  use_small_pages({heap.range().begin, little_used});
-  use_small_pages(young_.to_space().range());
+  // What a Java program builds as it starts survives.
+  constexpr size_t kStartUpBytes = 1536 << 10;
+  size_t survivors = std::min(kStartUpBytes, young_.eden().capacity() / 4);
+  size_t young_bytes = std::min(survivors, young_.to_space().capacity());
+  expect_survivors(young_bytes, survivors - young_bytes);
 }
 
 Address Generational::allocate(LocalAllocator& local, size_t bytes) {
@@ -59,7 +60,6 @@ bool Generational::collect_young() {
   Survivors survivors = scavenge(heap_, workers, young_, *old_, tenuring_threshold());
   bool old_can_wait = old_->finish_promotion();
   promoted_.sample(survivors.promoted_bytes);
-  survivor_bytes_ = survivors.young_bytes;
 
   if (survivors.stranded) {
     heap_.journal.pause().copying_failed = true;
@@ -68,6 +68,7 @@ bool Generational::collect_young() {
   }
   young_.flip();
   adapt_to(survivors);
+  expect_survivors(survivors.young_bytes, survivors.promoted_bytes);
   return old_can_wait;
 }
 
@@ -83,10 +84,10 @@ void Generational::collect(size_t wanted_bytes) {
       compactor_.collect(std::array{old_->occupied(), low, eden, high}, old_->reserved(), old_->starts());
   old_->refill_to(filled.end);
   if (replaces_young_collection) reconsider_promotion();
-  survivor_bytes_ = survivor_bytes_.value_or(0);
   // Any old object may point at those that had to stay young.
   if (!overflow.empty()) old_->cards().dirty(filled);
   resize_generations(wanted_bytes, overflow.size());
+  expect_survivors(0, promoted_.last());
 }
 
 /// Learns what the young collection would have promoted, or one burst of promotion could rule them out for ever.
@@ -113,31 +114,13 @@ void Generational::resize_generations(size_t wanted_bytes, size_t leftover_bytes
   }
 }
 
-/// As eden fills, takes the page faults of the next collection, on the guess that it will be like the last.
-void Generational::prepare() {
-  const BumpSpace& eden = young_.eden();
-  if (!survivor_bytes_) {
-    prepare_first_collection();
-  } else if (promotion_is_safe()) {
-    young_.to_space().populate(eden.in_step_with_use(*survivor_bytes_), heap_.huge_pages);
-    old_->populate(eden.in_step_with_use(promoted_.last()), heap_.huge_pages);
-  } else if (!tables_are_ready_ && eden.used().size() > eden.capacity() / 2) {
-    compactor_.populate_tables(old_->occupied());
-    compactor_.populate_tables(eden.range());
-    for (Range used : young_.used_ranges()) compactor_.populate_tables(used);
-    tables_are_ready_ = true;
-  }
-}
-
-/// What a Java program builds as it starts, a megabyte or two, survives. Small pages hold no more than that.
-void Generational::prepare_first_collection() {
-  constexpr size_t kLikelyBytes = 1536 << 10;
-  const BumpSpace& eden = young_.eden();
-  if (eden.unused().size() > eden.capacity() / 8) return;
-  size_t bytes = std::min(kLikelyBytes, eden.capacity() / 4);
-  size_t young_bytes = std::min(bytes, young_.to_space().capacity());
-  young_.to_space().populate(young_bytes, false);
-  old_->populate(bytes - young_bytes, false);
+void Generational::expect_survivors(size_t young_bytes, size_t promoted_bytes) {
+  bool full_is_next = old_is_full_ || std::min(promoted_.padded(), young_.capacity()) > old_->room();
+  std::vector<Range> pages = full_is_next
+                                 ? compactor_.table_pages({old_->occupied(), young_.condemned(), young_.eden().range()})
+                                 : old_->promotion_pages(promoted_bytes);
+  pages.push_back(young_.to_space().fresh_pages(young_bytes));
+  heap_.pretoucher.expect(std::move(pages), young_.eden().unused().size());
 }
 
 std::vector<Pool> Generational::pools() const {

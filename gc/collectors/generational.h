@@ -32,7 +32,8 @@ class Generational : public Collector {
   struct Parts {
     bool parallel_young = false;
     YoungNames young_names = {"Copy", "Eden Space", "Survivor Space"};
-    bool parallel_old = false;  ///< Whether several threads compact.
+    size_t young_limit = SIZE_MAX;  ///< On the size that the young generation gets by default.
+    bool parallel_old = false;      ///< Whether several threads compact.
     OldNames old_names = {"MarkSweepCompact", "Tenured Gen"};
     MakeOld make_old = make<ContiguousOldGeneration>;
     Compactor::PhaseNames full_phases = Compactor::kSerialPhases;
@@ -48,7 +49,6 @@ class Generational : public Collector {
   bool should_collect_young() override;
   bool collect_young() override;
   void collect(size_t wanted_bytes) override;
-  void prepare() override;
 
   BarrierKind barrier_kind() const override { return BarrierKind::card; }
   CardMarker card_marker() const override { return old_->cards().marker(); }
@@ -90,13 +90,12 @@ class Generational : public Collector {
 
  private:
   void reconsider_promotion();
-  void prepare_first_collection();
+  /// Tells the Pretoucher that the next collection will be much like one that kept so much.
+  void expect_survivors(size_t young_bytes, size_t promoted_bytes);
 
   Compactor compactor_;
   TenuringThreshold threshold_;
   size_t pretenure_bytes_;
-  std::optional<size_t> survivor_bytes_;  ///< None before the first collection.
-  bool tables_are_ready_ = false;
 };
 
 }  // namespace gc

@@ -19,8 +19,9 @@ class MarkCompact final : public Collector {
         sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
         space_({heap.range().begin, heap.range().begin + sizing_.initial()}),
         one_worker_(heap, 1),
-        compactor_(heap, one_worker_),
-        tables_ready_until_(space_.top()) {}
+        compactor_(heap, one_worker_) {
+    heap.pretoucher.expect(compactor_.table_pages({space_.range()}), space_.capacity());
+  }
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
 
@@ -29,11 +30,6 @@ class MarkCompact final : public Collector {
     record_lifetimes(compactor_, {std::exchange(survivors_end_, live.end), space_.top()}, heap_.journal);
     space_.set_top(live.end);
     space_.resize(sizing_.next_capacity(space_.capacity(), live.size(), wanted_bytes));
-  }
-
-  void prepare() override {
-    Address top = space_.top();
-    if (top > tables_ready_until_) compactor_.populate_tables({std::exchange(tables_ready_until_, top), top});
   }
 
   std::vector<Pool> pools() const override {
@@ -50,7 +46,6 @@ class MarkCompact final : public Collector {
   BumpSpace space_;
   Workers one_worker_;
   Compactor compactor_;
-  Address tables_ready_until_;
   Address survivors_end_ = space_.top();
 };
 

@@ -52,7 +52,7 @@ class TriColor final : public Collector {
     if (phase == Phase::marked) return {kRemarkPause, "End of Marking"};
     if (phase != Phase::idle) return {};
     std::string_view cause = pacer_.cause_to_start(occupancy());
-    return cause.empty() ? WantedPause{} : WantedPause{kInitialMarkPause, cause};
+    return cause.empty() ? WantedPause{} : WantedPause{kInitialMarkPause, std::string(cause)};
   }
 
   void pause() override { phase_ == Phase::idle ? initial_mark() : remark(); }

@@ -9,7 +9,10 @@ namespace gc {
 inline constexpr Option kUseTlab =
     flag_option("use_tlab", true, "Gives each thread an allocation buffer of its own.", "UseTLAB");
 inline constexpr Option kHugePages =
-    flag_option("huge_pages", true, "Asks the kernel to back the heap with 2 MB pages.", "UseTransparentHugePages");
+    flag_option("huge_pages", false, "Asks the kernel to back the heap with 2 MB pages.", "UseTransparentHugePages");
+inline constexpr Option kPreTouch =
+    flag_option("pre_touch", false, "Touches the initial heap at the start, so that it is resident from then on.",
+                "AlwaysPreTouch");
 inline constexpr Option kSoftMsPerMb{
     .name = "soft_ref_ms_per_mb",
     .max = 1e9,
@@ -18,6 +21,10 @@ inline constexpr Option kSoftMsPerMb{
     .alias = "SoftRefLRUPolicyMSPerMB"};
 inline constexpr Option kDisableExplicitGc =
     flag_option("disable_explicit_gc", false, "Ignores System.gc().", "DisableExplicitGC");
+inline constexpr Option kConcurrentExplicitGc =
+    flag_option("explicit_gc_invokes_concurrent", false,
+                "Makes System.gc() run a concurrent cycle and wait for its end, if the collector has cycles.",
+                "ExplicitGCInvokesConcurrent");
 inline constexpr Option kOverheadLimit =
     flag_option("overhead_limit", true, "Fails an allocation once 16 full collections in a row each free under 1%.",
                 "UseGCOverheadLimit");
@@ -31,7 +38,8 @@ inline constexpr Option kStress{.name = "stress",
                                 .alias = "GCStress"};
 
 /// The options that every collector has.
-inline constexpr std::array kCommonOptions = {kUseTlab,       kHugePages,    kSoftMsPerMb, kDisableExplicitGc,
-                                              kOverheadLimit, kVerifyBefore, kVerifyAfter, kStress};
+inline constexpr std::array kCommonOptions = {
+    kUseTlab,       kHugePages,    kPreTouch,    kSoftMsPerMb, kDisableExplicitGc, kConcurrentExplicitGc,
+    kOverheadLimit, kVerifyBefore, kVerifyAfter, kStress};
 
 }  // namespace gc

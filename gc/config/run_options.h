@@ -37,9 +37,6 @@ inline constexpr Option kMinRamFraction =
 inline constexpr Option kInitialRamFraction =
     run_option("InitialRAMFraction", OptionType::integer, 1, 1e9, 64, "Sets InitialRAMPercentage to 100 over this.");
 
-inline constexpr Option kPreTouch =
-    run_switch("AlwaysPreTouch", false, "Touches the initial heap at the start, so that it is resident from then on.");
-
 inline constexpr Option kPrintGc = run_switch("PrintGC", false, "Prints a classic line for each pause.");
 inline constexpr Option kPrintDetails =
     run_switch("PrintGCDetails", false, "Adds generations, CPU times and concurrent phases, and the heap at exit.");
@@ -72,7 +69,6 @@ inline constexpr std::array kRunOptions = {kUseContainerSupport,
                                            kMaxRamFraction,
                                            kMinRamFraction,
                                            kInitialRamFraction,
-                                           kPreTouch,
                                            kPrintGc,
                                            kPrintDetails,
                                            kPrintTimeStamps,

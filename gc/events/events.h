@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gc/config/log_level.h"
+#include "gc/events/chores.h"
 #include "gc/heap/usage.h"
 
 // What a heap tells its listeners. Times are in milliseconds since the heap was made.
@@ -73,6 +74,8 @@ struct Stop {
   double start_ms = 0;
   double duration_ms = 0;
   double to_safepoint_ms = 0;
+  bool has_pause = false;
+  Usage usage{};
 };
 
 /// A concurrent cycle, or one phase of it. Listeners hear of each as it begins and again as it ends.
@@ -88,13 +91,24 @@ struct ConcurrentPhase {
   double cpu_ms = 0;  ///< Of the steps that were taken in it.
 };
 
-struct RunEnd {
-  double wall_ms = 0;
-  CpuTime cpu;
+/// Running totals, from which those of any stretch of the run follow.
+struct Progress {
+  double time_ms = 0;
   size_t allocated_bytes = 0;
+  double concurrent_cpu_ms = 0;  ///< Of the collector's own threads, outside pauses.
+  ChoreTimes chore_ms{};
+};
+
+/// How the program ended, if the host has said.
+enum class Outcome : uint8_t { unknown, ok, out_of_memory };
+inline constexpr std::array kOutcomeNames = {"unknown", "ok", "out-of-memory"};
+
+struct RunEnd {
+  Progress totals;
+  Outcome outcome = Outcome::unknown;
+  CpuTime cpu;
   size_t metadata_bytes = 0;  ///< Side tables, for the most heap that was ever committed.
   std::vector<Pool> pools;
-  double concurrent_cpu_ms = 0;
   std::map<std::string_view, double> figures{};  ///< The collector's own.
 };
 
@@ -115,6 +129,11 @@ class Listener {
   virtual void on_concurrent_phase(const ConcurrentPhase& /*phase*/) {}
   /// A remark that was made between pauses, in or after the cycle of this number.
   virtual void on_note(size_t /*number*/, const Note& /*note*/) {}
+  /// Every few milliseconds while the program allocates, if follows_totals().
+  virtual void on_totals(const Progress& /*progress*/) {}
+  virtual bool follows_totals() const { return false; }
+  /// A thread of the program has died for want of memory.
+  virtual void on_out_of_memory(std::string_view /*message*/) {}
   /// Unlike the others, with the world stopped, so that it may survey the heap.
   virtual void on_still(Moment /*moment*/, const Collector& /*collector*/, const Range& /*heap*/) {}
   /// Whether to stop the world once more for on_still(Moment::end_of_run).

@@ -1,14 +1,6 @@
 #include "gc/events/journal.h"
 
-#include <ctime>
-
 namespace gc {
-
-double Journal::thread_cpu_ms() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-}
 
 double Journal::concurrent_cpu_ms() const {
   return concurrent_cpu_ms_ + (step_start_cpu_ms_ ? thread_cpu_ms() - *step_start_cpu_ms_ : 0);
@@ -16,6 +8,7 @@ double Journal::concurrent_cpu_ms() const {
 
 void Journal::begin_cycle(std::string_view name) {
   cycle_number_ = next_number_++;
+  cycles_begun_++;
   begin(cycle_, name, true);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "gc/events/chores.h"
 #include "gc/events/events.h"
 #include "gc/events/observer.h"
 
@@ -65,22 +66,24 @@ class Journal {
   void end_cycle(ConcurrentPhase::Stage stage = ConcurrentPhase::Stage::ended);
 
   bool is_in_cycle() const { return cycle_.has_value(); }
-  /// Any thread may ask.
+  /// Any thread may ask these two.
+  size_t cycles_begun() const { return cycles_begun_; }
   size_t cycles_ended() const { return cycles_ended_; }
 
-  /// Runs `work`, and counts its CPU time as concurrent. The heap does so for each step.
-  void concurrently(auto work) {
+  /// Runs a step, and counts its CPU time for the cycle. Returns the calling thread's part of that.
+  double concurrently(auto work) {
     step_start_cpu_ms_ = thread_cpu_ms();
     work();
-    concurrent_cpu_ms_ = concurrent_cpu_ms();
-    step_start_cpu_ms_.reset();
+    double own_ms = thread_cpu_ms() - *std::exchange(step_start_cpu_ms_, std::nullopt);
+    concurrent_cpu_ms_ += own_ms;
+    return own_ms;
   }
   /// For the CPU time of other threads that helped with a step.
   void add_concurrent_cpu(double ms) { concurrent_cpu_ms_ += step_start_cpu_ms_ ? ms : 0; }
-  static double thread_cpu_ms();
 
   Pause& pause() { return pause_; }
 
+  Chores chores;
   size_t region_bytes = 0;  ///< If the collector's log counts in regions.
 
  private:
@@ -99,6 +102,7 @@ class Journal {
   std::map<std::string_view, double> figures_;
 
   size_t cycle_number_ = 0;
+  std::atomic<size_t> cycles_begun_{0};
   std::atomic<size_t> cycles_ended_{0};
   std::optional<ConcurrentPhase> cycle_;
   std::optional<ConcurrentPhase> phase_;

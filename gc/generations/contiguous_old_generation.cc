@@ -33,11 +33,4 @@ void ContiguousOldGeneration::resize(size_t wanted_bytes) {
   space_.resize(sizing_.next_capacity(space_.capacity(), space_.used().size(), wanted_bytes));
 }
 
-void ContiguousOldGeneration::populate(size_t bytes, bool huge_pages) {
-  Range fresh = space_.populate(bytes, huge_pages);
-  if (fresh.empty()) return;
-  cards_.populate(fresh);
-  starts_.populate(fresh);
-}
-
 }  // namespace gc

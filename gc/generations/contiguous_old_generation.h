@@ -27,9 +27,9 @@ class ContiguousOldGeneration final : public OldGeneration {
 
   void refill_to(Address top) override;
   void resize(size_t wanted_bytes) override;
-  void populate(size_t bytes, bool huge_pages) override;
 
  private:
+  Range fresh_pages(size_t bytes) override { return space_.fresh_pages(bytes); }
   Sizing sizing_;
   BumpSpace space_;
   BumpSpace promotion_room_;  ///< All above `space_`'s top, during a young collection.

@@ -48,7 +48,7 @@ Range FreeListOldGeneration::take(size_t least, size_t most) {
   Range chunk = chunks_.take(worthwhile);
   if (chunk.empty()) chunk = space_.claim(least, most);
   while (chunk.empty() && !unswept_.empty()) {
-    sweep_some(kObjectsToSweep);
+    heap_.journal.chores.time(Chore::sweep, [&] { sweep_some(kObjectsToSweep); });
     chunk = chunks_.take(worthwhile);
   }
   if (chunk.empty()) chunk = chunks_.take(least);
@@ -183,14 +183,6 @@ void FreeListOldGeneration::resize(size_t wanted_bytes) {
   capacity_ = std::max(capacity, align_up(occupied().size(), kPageBytes));
   space_.resize(capacity_);
   has_grown_ = false;
-}
-
-void FreeListOldGeneration::populate(size_t bytes, bool huge_pages) {
-  std::scoped_lock lock(mutex_);
-  Range fresh = space_.populate(bytes, huge_pages);
-  if (fresh.empty()) return;
-  cards_.populate(fresh);
-  starts_.populate(fresh);
 }
 
 void FreeListOldGeneration::survey(Survey& survey) const {

@@ -35,7 +35,6 @@ class FreeListOldGeneration final : public OldGeneration {
 
   void refill_to(Address top) override;
   void resize(size_t wanted_bytes) override;
-  void populate(size_t bytes, bool huge_pages) override;
 
   /// Whether it had to grow since the last resize().
   bool has_grown() const { return has_grown_; }
@@ -79,6 +78,7 @@ class FreeListOldGeneration final : public OldGeneration {
   void drop_marks() { marks_->clear({reserved_.begin, high_water_}); }
 
  private:
+  Range fresh_pages(size_t bytes) override { return space_.fresh_pages(bytes); }
   Range take(size_t least, size_t most);
   Range take_from_top(size_t least, size_t most);
   void free(Range chunk);

@@ -48,8 +48,12 @@ class OldGeneration : public BufferSource {
   /// After a full collection: applies the free ratios, and makes room for `wanted_bytes` if it can.
   virtual void resize(size_t wanted_bytes) = 0;
 
-  /// Takes the page faults now that promoting `bytes` would cause.
-  virtual void populate(size_t bytes, bool huge_pages) = 0;
+  /// For the Pretoucher: the new pages, its tables' too, that promoting `bytes` would write to.
+  std::vector<Range> promotion_pages(size_t bytes) {
+    Range fresh = fresh_pages(bytes);
+    if (fresh.empty()) return {};
+    return {fresh, cards_.memory_of(fresh), starts_.memory_of(fresh)};
+  }
 
   /// All that it can grow to.
   Range reserved() const { return reserved_; }
@@ -61,6 +65,8 @@ class OldGeneration : public BufferSource {
   ObjectStarts starts() const { return ObjectStarts(starts_); }
 
  protected:
+  virtual Range fresh_pages(size_t bytes) = 0;
+
   HeapContext& heap_;
   Range reserved_;
   CardTable cards_;

@@ -6,7 +6,7 @@
 
 namespace gc {
 
-YoungGeneration::YoungGeneration(HeapContext& heap)
+YoungGeneration::YoungGeneration(HeapContext& heap, size_t default_limit)
     : heap_(heap),
       alignment_(heap.range().size() >= kHugePageBytes ? 64 << 10 : kPageBytes),
       new_ratio_(heap.settings.integer(kNewRatio)),
@@ -14,7 +14,7 @@ YoungGeneration::YoungGeneration(HeapContext& heap)
   const Settings& settings = heap.settings;
   size_t initial = settings.integer(kNewSize);
   size_t max = settings.integer(kMaxNewSize);
-  max = std::max(initial, max != 0 ? max : settings.max_heap() / (new_ratio_ + 1));
+  max = std::max(initial, max != 0 ? max : std::min(settings.max_heap() / (new_ratio_ + 1), default_limit));
   if (initial == 0) initial = settings.initial_heap() / (new_ratio_ + 1);
 
   size_t largest = align_down(settings.max_heap() - alignment_, alignment_);

@@ -21,8 +21,8 @@ struct YoungSizes {
 /// Eden lies in the middle, so that it forms one range with whichever survivor space is in use.
 class YoungGeneration {
  public:
-  /// Its sizes follow HotSpot's rules.
-  explicit YoungGeneration(HeapContext& heap);
+  /// Its sizes follow HotSpot's rules. Unless one is given, it has `default_limit` at most.
+  YoungGeneration(HeapContext& heap, size_t default_limit = SIZE_MAX);
 
   BumpSpace& eden() { return eden_; }
   const BumpSpace& eden() const { return eden_; }

@@ -21,7 +21,6 @@ CollectionPolicy::CollectionPolicy(HeapContext& heap, Collector& collector, Safe
       limits_overhead_(heap.settings.flag(kOverheadLimit)) {}
 
 Address CollectionPolicy::allocate(Mutator& mutator, LocalAllocator& local, size_t bytes) {
-  constexpr int kMaxWaits = 3;
   // No sum of sizes can overflow, and the request still fails only after soft references are cleared.
   bytes = std::min(bytes, heap_.range().size() + kWordBytes);
   Address memory = collector_.allocate(local, bytes);
@@ -29,16 +28,37 @@ Address CollectionPolicy::allocate(Mutator& mutator, LocalAllocator& local, size
   memory = stepper_.stall(mutator, [&] { return collector_.allocate(local, bytes); });
   if (memory != nullptr) return memory;
 
+  constexpr int kMaxFinalizationRounds = 8;
+  for (int rounds = 0;; rounds++) {
+    Attempt attempt = collect_for(mutator, local, bytes);
+    stepper_.notify(mutator);
+    if (!attempt.awaits_finalization || rounds == kMaxFinalizationRounds) return attempt.memory;
+    bool has_advanced = false;
+    pauses_.stall([&] { has_advanced = heap_.host.await_finalization(); });
+    if (!has_advanced) return nullptr;
+  }
+}
+
+CollectionPolicy::Attempt CollectionPolicy::collect_for(Mutator& mutator, LocalAllocator& local, size_t bytes) {
+  constexpr int kMaxWaits = 3;
+  bool may_wait = !pauses_.world_is_stopped();
+  Attempt attempt;
   // The object is allocated before the others resume, so they cannot take the space that was freed for it.
-  auto collect = [&] { pauses_.stop_the_world(mutator, [&] { memory = collect_and_allocate(mutator, bytes); }); };
+  auto collect = [&] {
+    pauses_.stop_the_world(mutator, [&] {
+      attempt.memory = collect_and_allocate(mutator, bytes);
+      attempt.awaits_finalization = attempt.memory == nullptr && may_wait && heap_.host.is_finalization_pending();
+    });
+  };
   // If another mutator is collecting already, that will most likely free enough for this one too.
   for (int waits = 0; waits < kMaxWaits; waits++) {
-    if (safepoint_.lead_or_wait(mutator, collect)) return memory;
-    if ((memory = collector_.allocate(local, bytes)) != nullptr) return memory;
+    if (safepoint_.lead_or_wait(mutator, collect)) return attempt;
+    if (Address memory = collector_.allocate(local, bytes)) return {memory};
   }
   Safepoint::Lead lead(safepoint_, mutator);
-  if ((memory = collector_.allocate(local, bytes)) == nullptr) collect();
-  return memory;
+  if (Address memory = collector_.allocate(local, bytes)) return {memory};
+  collect();
+  return attempt;
 }
 
 Address CollectionPolicy::collect_and_allocate(Mutator& mutator, size_t bytes) {
@@ -68,8 +88,19 @@ bool CollectionPolicy::was_futile(size_t used_before) const {
 }
 
 void CollectionPolicy::collect_on_request(Mutator& mutator, std::string_view cause, Scope scope) {
-  if (!collector_.ever_collects() || (cause == "System.gc()" && heap_.settings.flag(kDisableExplicitGc))) return;
+  bool is_explicit = cause == "System.gc()";
+  if (!collector_.ever_collects() || (is_explicit && heap_.settings.flag(kDisableExplicitGc))) return;
+  if (is_explicit && heap_.settings.flag(kConcurrentExplicitGc) && run_cycle(mutator, cause)) return;
   pauses_.stop_the_world(mutator, [&] { collect_whole(mutator, cause, scope, 0); });
+}
+
+bool CollectionPolicy::run_cycle(Mutator& mutator, std::string_view cause) {
+  // One that is under way may keep what has died since it began.
+  size_t cycles = heap_.journal.cycles_begun() + 1;
+  if (!collector_.request_cycle(cause)) return false;
+  if (collector_.has_young_generation()) collect_some(mutator, cause);
+  stepper_.run_until(mutator, cycles, cause);
+  return true;
 }
 
 void CollectionPolicy::count_stressed_allocation(Mutator& mutator) {

@@ -21,6 +21,14 @@ class CollectionPolicy {
   void count_stressed_allocation(Mutator& mutator);
 
  private:
+  struct Attempt {
+    Address memory = nullptr;
+    bool awaits_finalization = false;  ///< It failed, but finalizers may yet let go of enough.
+  };
+
+  Attempt collect_for(Mutator& mutator, LocalAllocator& local, size_t bytes);
+  /// Returns false if the collector has no cycles.
+  bool run_cycle(Mutator& mutator, std::string_view cause);
   Address collect_and_allocate(Mutator& mutator, size_t bytes);
   /// Returns false if the whole heap must be collected.
   bool collect_young(Mutator& mutator, std::string_view cause);

@@ -19,7 +19,7 @@ inline constexpr std::string_view kCleanupPause = "Cleanup";
 /// A pause that a concurrent cycle needs, or none.
 struct WantedPause {
   std::string_view kind{};
-  std::string_view cause{};  ///< May be empty.
+  std::string cause{};  ///< May be empty.
 
   explicit operator bool() const { return !kind.empty(); }
 };
@@ -70,10 +70,6 @@ class Collector {
 
   bool has_young_generation() const { return pause_kinds().front().kind == kYoungPause; }
 
-  /// The place for work that would otherwise fall in the next pause. Running mutators call it, one at a time, in
-  /// step with their allocation.
-  virtual void prepare() {}
-
   // A concurrent collector does its work in steps and in short pauses. No two of those ever overlap, nor does any
   // overlap a collection. But running mutators call the const functions and request_cycle() at any time.
 
@@ -93,7 +89,7 @@ class Collector {
   /// Does the work of the pause that it wants.
   virtual void pause() {}
 
-  /// Has a cycle start soon, unless one is under way. Returns false if it has no cycles.
+  /// Has a cycle start soon, or the one that is under way end without delay. Returns false if it has no cycles.
   virtual bool request_cycle(std::string_view /*cause*/) { return false; }
   /// Whether a mutator that finds no memory should wait for the cycle under way, before any collection.
   virtual bool should_stall() const { return false; }

@@ -9,12 +9,12 @@ namespace gc {
 HeapContext::HeapContext(Host& host, const Settings& settings)
     : host(host),
       settings(settings),
-      huge_pages(settings.flag(kHugePages)),
       references(settings.integer(kSoftMsPerMb)),
       stack_memory((settings.max_heap() / sizeof(Ref) + Header::kMaxTypes) * sizeof(Ref*)),
       memory_(Mapping::for_heap(settings.max_heap())),
-      poisons_(settings.integer(kStress) != 0) {
-  if (huge_pages) use_huge_pages(range());
+      poisons_(settings.integer(kStress) != 0),
+      pretoucher(journal.chores, settings.flag(kHugePages) && !settings.flag(kPreTouch) ? range() : Range{}) {
+  if (settings.flag(kHugePages)) use_huge_pages(range());
 }
 
 void HeapContext::trace(Tracer& tracer) {

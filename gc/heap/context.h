@@ -6,6 +6,7 @@
 #include "gc/heap/host.h"
 #include "gc/object/type_table.h"
 #include "gc/spaces/memory.h"
+#include "gc/spaces/pretoucher.h"
 #include "gc/tracing/references.h"
 
 namespace gc {
@@ -35,7 +36,6 @@ struct HeapContext {
 
   Host& host;
   const Settings settings;
-  const bool huge_pages;  ///< Whether range() has them, where a collector has not asked for small ones.
   TypeTable types;
   ReferenceProcessor references;
   Journal journal;
@@ -48,6 +48,9 @@ struct HeapContext {
  private:
   Mapping memory_;
   bool poisons_;
+
+ public:
+  Pretoucher pretoucher;
 };
 
 }  // namespace gc

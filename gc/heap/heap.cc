@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "gc/config/common_options.h"
-#include "gc/config/run_options.h"
 #include "gc/heap/heap_state.h"
 #include "gc/output/writers.h"
 
@@ -88,6 +87,11 @@ const Settings& Heap::settings() const { return state_->context.settings; }
 Log& Heap::log() const { return *state_->log; }
 
 void Heap::add_listener(std::shared_ptr<Listener> listener) { state_->pauses.add_listener(std::move(listener)); }
-void Heap::finish(Mutator& mutator) { state_->pauses.end_run(mutator); }
+void Heap::report_out_of_memory(std::string_view message) { state_->pauses.publish_out_of_memory(message); }
+void Heap::report_success() { state_->pauses.note_success(); }
+void Heap::finish(Mutator& mutator) {
+  state_->stepper.stop_pausing();
+  state_->pauses.end_run(mutator);
+}
 
 }  // namespace gc

@@ -41,8 +41,8 @@ class Heap {
   /// The same by starting a concurrent cycle, if the collector has them. It does not wait for the cycle's end.
   void collect_soon(Mutator& mutator, std::string_view cause);
 
-  /// Runs `operation` for a running mutator with all others stopped. It is not counted as a pause of the collector.
-  /// `name` is for the safepoint log.
+  /// Runs `operation` for a running mutator with all others stopped. It counts as a pause, but as no
+  /// collection. `name` is for the safepoint log.
   void run_stopped(Mutator& mutator, const std::function<void()>& operation, std::string_view name = "VMOperation");
 
   /// Checks every object that the roots reach, for a running mutator. Returns the first fault, or "" if there is none.
@@ -68,6 +68,11 @@ class Heap {
 
   /// Has `listener` told of each pause from now until finish(). Call it before any mutator runs.
   void add_listener(std::shared_ptr<Listener> listener);
+
+  /// For the log and the statistics: a thread has died because an allocation failed.
+  void report_out_of_memory(std::string_view message);
+  /// For the statistics: the program has ended well, unless it was out of memory.
+  void report_success();
 
   /// Ends the log and writes the statistics; throws InputError if it cannot. Other mutators may still be running.
   void finish(Mutator& mutator);

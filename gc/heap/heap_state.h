@@ -17,7 +17,6 @@ struct Heap::State {
   CollectionPolicy policy;
   std::shared_ptr<Log> log;
   bool use_buffers;
-  std::mutex preparing;  ///< Held in Collector::prepare().
 };
 
 }  // namespace gc

@@ -32,7 +32,8 @@ class EachSlot final : public RootVisitor {
   Visit visit_;
 };
 
-/// The program whose objects a heap holds. All but stop_mutators() is called with the mutators stopped, on one thread.
+/// The program whose objects a heap holds. Unless it says otherwise, each function is called with the mutators
+/// stopped, on one thread.
 class Host {
  public:
   virtual ~Host() = default;
@@ -53,6 +54,15 @@ class Host {
   /// to it through the barrier of `mutator`, but not allocate. `cleared` holds the soft, weak and phantom references
   /// that lost their referents, and the final references whose referents were revived.
   virtual void finish_collection(class Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
+
+  /// Whether the program has yet to run finalizers, after which more objects may be dead.
+  virtual bool is_finalization_pending() { return false; }
+  /// If so, a running mutator that is out of memory calls this to wait for them. Returns false if they are stuck.
+  virtual bool await_finalization() { return false; }
+
+  /// Whether the collector's own thread may stop the mutators and call the host, so that a cycle ends even though the
+  /// program has stopped allocating.
+  virtual bool allows_pauses_at_any_time() const { return false; }
 
   /// For the log: the memory outside the heap that describes its types, if the host accounts for any.
   virtual std::optional<Usage> metaspace() const { return std::nullopt; }

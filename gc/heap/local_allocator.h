@@ -59,12 +59,23 @@ class LocalAllocator {
     publish(limit_, end);
   }
 
+  /// Counts a request for a cell, and says whether this thread makes enough of them to have a list of its own. If every
+  /// thread had one, thousands could each pin a span with a single object.
+  bool wants_cells(size_t cell_bytes) {
+    constexpr uint8_t kEnough = 32;
+    if (!enabled_ || cell_bytes > kMaxCellBytes) return false;
+    uint8_t& requests = cell_requests_[cell_bytes / kWordBytes];
+    if (requests < UINT8_MAX) requests++;
+    return requests > kEnough;
+  }
+
   void set_free_cells(size_t cell_bytes, Ref first) { free_cells_[cell_bytes / kWordBytes] = first; }
 
   /// Forgets all that it holds, which the next collection finds to be garbage.
   void retire() {
     set_buffer(nullptr, nullptr);
     free_cells_.fill(Ref::null);
+    for (uint8_t& requests : cell_requests_) requests /= 2;
   }
 
   /// Adds an object that came from elsewhere to allocated_bytes().
@@ -94,6 +105,7 @@ class LocalAllocator {
   size_t taken_ = 0;
   size_t buffer_bytes_ = 0;
   std::array<Ref, kMaxCellBytes / kWordBytes + 1> free_cells_{};
+  std::array<uint8_t, kMaxCellBytes / kWordBytes + 1> cell_requests_{};
   bool enabled_;
 };
 

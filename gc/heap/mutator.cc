@@ -21,12 +21,12 @@ Mutator::Mutator(Heap& heap)
 Mutator::~Mutator() { heap_.state_->safepoint.leave(*this); }
 
 Ref Mutator::allocate_slowly(TypeId type, size_t bytes) {
-  constexpr size_t kPrepareEveryBytes = 256 << 10;
+  constexpr size_t kReportEveryBytes = 16 << 10;
   Heap::State& heap = *heap_.state_;
   LocalAllocator& local = heap.policy.is_stressed() ? stressed_ : local_;
-  if (allocated_bytes() >= prepared_at_ + kPrepareEveryBytes) {
-    prepared_at_ = allocated_bytes();
-    if (std::unique_lock alone(heap.preparing, std::try_to_lock); alone) heap.collector->prepare();
+  if (allocated_bytes() + bytes >= reported_at_ + kReportEveryBytes) {
+    heap.context.pretoucher.keep_pace(allocated_bytes() - std::exchange(reported_at_, allocated_bytes()));
+    heap.pauses.publish_progress();
   }
   heap.stepper.keep_pace(*this, allocated_bytes() - std::exchange(paced_at_, allocated_bytes()));
   if (heap.policy.is_stressed()) {
@@ -41,20 +41,37 @@ Ref Mutator::allocate_slowly(TypeId type, size_t bytes) {
   return make_object(memory, type);
 }
 
-void Mutator::generic_before_write(Ref object, std::span<Ref> slots) {
-  heap_.state_->collector->before_write(*this, object, slots);
+[[gnu::always_inline]] inline void Mutator::as_barrier(size_t slots, auto work) {
+  constexpr size_t kManySlots = 1024;
+  Chores& chores = heap_.state_->context.journal.chores;
+  if (slots >= kManySlots) return chores.time(Chore::barrier, work);
+  chores.sample<509>(Chore::barrier, slow_barriers_, work);
 }
 
-void Mutator::generic_after_write(Ref object, std::span<Ref> slots) {
-  heap_.state_->collector->after_write(*this, object, slots);
+void Mutator::before_write_slowly(Ref object, std::span<Ref> slots) {
+  as_barrier(slots.size(), [&] {
+    if (logging_ == Logging::old_values) log_each(slots);
+    if (barrier_ == BarrierKind::generic) heap_.state_->collector->before_write(*this, object, slots);
+  });
+}
+
+void Mutator::after_write_slowly(Ref object, std::span<Ref> slots) {
+  as_barrier(slots.size(), [&] {
+    if (logging_ == Logging::new_values) log_each(slots);
+    if (logging_ == Logging::holders) log(object);
+    if (barrier_ == BarrierKind::generic) heap_.state_->collector->after_write(*this, object, slots);
+  });
 }
 
 void Mutator::store_out_of_line(Ref object, Ref& slot, Ref value) { store(object, slot, value); }
 
 Ref Mutator::load_weak_slowly(Ref& slot) {
-  Ref object = barrier_ == BarrierKind::generic ? heap_.state_->collector->read_weak(*this, slot) : load(slot);
-  // It may not be in the snapshot. Incremental update needs no help: it looks at the roots again.
-  if (logging_ == Logging::old_values) log(object);
+  Ref object = Ref::null;
+  as_barrier(1, [&] {
+    object = barrier_ == BarrierKind::generic ? heap_.state_->collector->read_weak(*this, slot) : load(slot);
+    // It may not be in the snapshot. Incremental update needs no help: it looks at the roots again.
+    if (logging_ == Logging::old_values) log(object);
+  });
   return object;
 }
 

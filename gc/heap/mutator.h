@@ -59,19 +59,15 @@ class Mutator {
 
   /// The collector's write barrier, in two halves around any change to `slots` of `object`. Neither collects.
   void before_write(Ref object, std::span<Ref> slots) {
-    if (logging_ == Logging::old_values) log_each(slots);
-    if (barrier_ == BarrierKind::generic) generic_before_write(object, slots);
+    if (logging_ == Logging::old_values || barrier_ == BarrierKind::generic) before_write_slowly(object, slots);
   }
 
   void after_write(Ref object, std::span<Ref> slots) {
-    if (logging_ == Logging::new_values) log_each(slots);
-    if (logging_ == Logging::holders) log(object);
+    if (logging_ > Logging::old_values || barrier_ == BarrierKind::generic) after_write_slowly(object, slots);
     if (barrier_ == BarrierKind::card) {
       cards_.record_all(slots);
     } else if (barrier_ == BarrierKind::region) {
       for (Ref& slot : slots) regions_.record(slot, load(slot));
-    } else if (barrier_ == BarrierKind::generic) {
-      generic_after_write(object, slots);
     }
   }
 
@@ -133,9 +129,11 @@ class Mutator {
   }
 
   Ref allocate_slowly(TypeId type, size_t bytes);
-  void generic_before_write(Ref object, std::span<Ref> slots);
-  void generic_after_write(Ref object, std::span<Ref> slots);
+  void before_write_slowly(Ref object, std::span<Ref> slots);
+  void after_write_slowly(Ref object, std::span<Ref> slots);
   Ref load_weak_slowly(Ref& slot);
+  /// Runs a barrier's slow path for so many slots, as collector time.
+  void as_barrier(size_t slots, auto work);
   void log(Ref object);
   void log_each(std::span<Ref> slots);
   void hand_in_log();
@@ -150,10 +148,11 @@ class Mutator {
   RegionMarker regions_;
   LocalAllocator local_;
   LocalAllocator stressed_;  ///< Stands in for `local_` under stress, so that each allocation is slow and is counted.
-  size_t prepared_at_ = 0;   ///< allocated_bytes() at the last Collector::prepare().
+  size_t reported_at_ = 0;   ///< allocated_bytes() when the Pretoucher and the listeners last heard of it.
   size_t paced_at_ = 0;      ///< allocated_bytes() at the last Stepper::keep_pace().
   size_t index_ = 0;         ///< In the Safepoint's list.
   unsigned pauses_parked_ = 0;  ///< Counts from 1 while it is parked.
+  unsigned slow_barriers_ = 0;
   Heap& heap_;
   size_t logged_ = 0;
   std::array<Ref, 256> log_{};

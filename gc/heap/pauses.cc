@@ -9,6 +9,12 @@
 #include "gc/config/common_options.h"
 
 namespace gc {
+namespace {
+
+/// The stop for the listeners' last survey, which comes after the program's end and so is no pause of it.
+constexpr std::string_view kLastLook = "Exit";
+
+}  // namespace
 
 Pauses::Pauses(HeapContext& heap, Collector& collector, Safepoint& safepoint)
     : heap_(heap),
@@ -34,16 +40,21 @@ void Pauses::stop_the_world(Mutator& mutator, const std::function<void()>& work,
   to_safepoint_ms_ = heap_.journal.now_ms() - accounted_until_ms_;
   Stop stop{.operation = operation, .start_ms = accounted_until_ms_, .to_safepoint_ms = to_safepoint_ms_};
   stopped_ = true;
+  heap_.journal.chores.set_paused(true);
   auto resume = [&] {
     stopped_ = false;
+    heap_.journal.chores.set_paused(false);
+    stop.has_pause = !unpublished_.empty();
+    if (!stop.has_pause) stop.usage = total_usage(collector_.pools());
     // Both before the next step can have anything to say.
     std::vector<ConcurrentPhase> phases = std::exchange(heap_.journal.unpublished_, {});
     std::scoped_lock lock(listeners_mutex_);
     copy_totals();
     heap_.host.resume_mutators();
     close_latest();
-    stop.duration_ms = (unpublished_.empty() ? heap_.journal.now_ms() : accounted_until_ms_) - stop.start_ms;
-    publish(std::exchange(unpublished_, {}), &stop, phases);
+    stop.duration_ms =
+        (stop.has_pause ? accounted_until_ms_ : released_ms_.value_or(heap_.journal.now_ms())) - stop.start_ms;
+    publish(std::exchange(unpublished_, {}), operation == kLastLook ? nullptr : &stop, phases);
   };
   try {
     work();
@@ -63,12 +74,13 @@ void Pauses::pause(Mutator& mutator, std::string_view kind, std::string_view cau
   run(mutator, scope, [&] {
     collect();
     if (scope == Scope::part) return;
+    cycle_number_ = pause.number;
     heap_.journal.end_cycle(ConcurrentPhase::Stage::aborted);
     pause.surviving_bytes = total_usage(collector_.pools()).used;
   });
 }
 
-void Pauses::pause_for_cycle(Mutator& mutator, WantedPause wanted) {
+void Pauses::pause_for_cycle(Mutator& mutator, const WantedPause& wanted) {
   Journal& journal = heap_.journal;
   Pause& pause = journal.pause();
   pause.number = journal.is_in_cycle() ? journal.cycle_number_ : journal.next_number_;
@@ -145,9 +157,47 @@ void Pauses::stall(const std::function<void()>& wait) {
   publish({&stall, 1}, nullptr, {});
 }
 
-void Pauses::publish_step() {
+void Pauses::publish_progress() {
+  if (!reports_progress_) return;
+  constexpr double kLeastIntervalMs = 5;
+  constexpr double kShareOfRun = 1.0 / 500;
+  double now_ms = heap_.journal.now_ms();
+  double allocating_ms = allocating_ms_.exchange(now_ms, std::memory_order_relaxed);
+  double interval_ms = std::max(kLeastIntervalMs, now_ms * kShareOfRun);
+  if (now_ms < progress_ms_ + interval_ms) return;
+  std::scoped_lock lock(listeners_mutex_);
+  Progress now = progress();
+  Progress earlier = now;
+  // If the program has been idle, all but the last few kilobytes were allocated before that.
+  earlier.time_ms = allocating_ms;
+  bool was_idle = allocating_ms > progress_ms_ && now_ms > allocating_ms + kLeastIntervalMs;
+  progress_ms_ = now.time_ms;
+  for (const auto& listener : listeners_) {
+    if (was_idle) listener->on_totals(earlier);
+    listener->on_totals(now);
+  }
+}
+
+Progress Pauses::progress() {
+  return {heap_.journal.now_ms(), safepoint_.allocated_bytes(), concurrent_cpu_ms_, heap_.journal.chores.times()};
+}
+
+void Pauses::publish_out_of_memory(std::string_view message) {
+  std::scoped_lock lock(listeners_mutex_);
+  if (std::exchange(outcome_, Outcome::out_of_memory) == Outcome::out_of_memory) return;
+  for (const auto& listener : listeners_) listener->on_out_of_memory(message);
+}
+
+void Pauses::note_success() {
+  std::scoped_lock lock(listeners_mutex_);
+  if (outcome_ == Outcome::unknown) outcome_ = Outcome::ok;
+}
+
+void Pauses::publish_step(double pacing_cpu_ms) {
   Journal& journal = heap_.journal;
   std::scoped_lock lock(listeners_mutex_);
+  journal.chores.add(Chore::pacing, pacing_cpu_ms);
+  pacing_cpu_ms_ += pacing_cpu_ms;
   copy_totals();
   for (const Note& note : std::exchange(journal.pause().notes, {})) {
     for (const auto& listener : listeners_) listener->on_note(journal.cycle_number_, note);
@@ -166,7 +216,7 @@ void Pauses::publish_crash(std::string text) {
 }
 
 void Pauses::copy_totals() {
-  concurrent_cpu_ms_ = heap_.journal.concurrent_cpu_ms_;
+  concurrent_cpu_ms_ = heap_.journal.concurrent_cpu_ms_ - pacing_cpu_ms_;
   figures_ = heap_.journal.figures_;
 }
 
@@ -193,20 +243,23 @@ void Pauses::verify(std::string_view when, const Pause& pause) {
 
 void Pauses::add_listener(std::shared_ptr<Listener> listener) {
   listener->on_start(collector_.pools());
+  reports_progress_ |= listener->follows_totals();
   listeners_.push_back(std::move(listener));
 }
 
 void Pauses::end_run(Mutator& mutator) {
   Safepoint::Lead lead(safepoint_, mutator);
   if (std::ranges::any_of(listeners_, &Listener::surveys_end)) {
-    stop_the_world(mutator, [&] { show_still_heap(Moment::end_of_run); }, "Exit");
+    stop_the_world(mutator, [&] { show_still_heap(Moment::end_of_run); }, kLastLook);
   }
-  RunEnd end{heap_.journal.now_ms(), CpuTime::now(), safepoint_.allocated_bytes(), 0, collector_.pools()};
+  publish_progress();
+  RunEnd end{.totals = {}, .cpu = CpuTime::now(), .pools = collector_.pools()};
   Usage usage = total_usage(end.pools);
   double share = static_cast<double>(std::max(peak_committed_, usage.committed)) / static_cast<double>(usage.max);
   end.metadata_bytes = static_cast<size_t>(static_cast<double>(heap_.table_bytes) * share);
   std::scoped_lock lock(listeners_mutex_);
-  end.concurrent_cpu_ms = concurrent_cpu_ms_;
+  end.totals = progress();
+  end.outcome = outcome_;
   end.figures = figures_;
   for (const auto& listener : std::exchange(listeners_, {})) listener->on_end(end);
 }

@@ -24,13 +24,17 @@ class Pauses {
              const std::function<void()>& collect);
 
   /// Runs the pause that a concurrent cycle wants, within stop_the_world().
-  void pause_for_cycle(Mutator& mutator, WantedPause wanted);
+  void pause_for_cycle(Mutator& mutator, const WantedPause& wanted);
 
   /// Runs `wait`, which holds up the calling mutator alone, and records that as a pause.
   void stall(const std::function<void()>& wait);
 
-  /// Tells the listeners what the step that just ended had to say.
-  void publish_step();
+  /// Tells the listeners what the step that just ended had to say. A mutator spent `pacing_cpu_ms` on it.
+  void publish_step(double pacing_cpu_ms);
+  /// For a mutator that is allocating. Tells them how far the run has got, if that is due.
+  void publish_progress();
+  void publish_out_of_memory(std::string_view message);
+  void note_success();
   /// Tells them of the pauses that they have not heard of, and then how the process is ending. It takes no lock.
   void publish_crash(std::string text);
 
@@ -54,6 +58,7 @@ class Pauses {
   void close_latest();
   /// A step may be under way when the run ends, so the journal cannot be read then.
   void copy_totals();
+  Progress progress();
   void publish(std::span<const Pause> pauses, const Stop* stop, std::span<const ConcurrentPhase> phases);
 
   HeapContext& heap_;
@@ -65,6 +70,11 @@ class Pauses {
   std::mutex listeners_mutex_;
   std::vector<std::shared_ptr<Listener>> listeners_;
   double concurrent_cpu_ms_ = 0;
+  double pacing_cpu_ms_ = 0;
+  Outcome outcome_ = Outcome::unknown;
+  bool reports_progress_ = false;
+  std::atomic<double> progress_ms_{0};    ///< When it was last reported.
+  std::atomic<double> allocating_ms_{0};  ///< When a mutator was last seen to allocate.
   std::map<std::string_view, double> figures_;
 
   bool stopped_ = false;

@@ -25,6 +25,7 @@ Stepper::Stepper(HeapContext& heap, Collector& collector, Safepoint& safepoint, 
 
 void Stepper::keep_pace(Mutator& mutator, size_t bytes) {
   if (driver_ == Driver::scheduler || pauses_.world_is_stopped()) return;
+  if (!has_seen_allocation_.load(std::memory_order_relaxed)) has_seen_allocation_ = true;
   pause(mutator);
   if (!collector_.has_work()) return;
   notify(mutator);
@@ -65,16 +66,32 @@ void Stepper::run_thread(Heap& heap) {
   sched_param priority{};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &priority);
   Mutator self(heap);
-  while (!is_ending_) {
+  own_mutator_ = &self;
+  for (bool is_idle = false; !is_ending_; is_idle = !sleep_until_wanted()) {
     self.leave_safe_region();
+    if (is_idle && is_in_cycle() && pauses_when_idle_) {
+      collector_.request_cycle({});
+      pause(self);
+    }
     do {
       while (!is_ending_ && step(self, kStepUnits)) self.poll();
       is_wanted_ = false;
     } while (!is_ending_ && collector_.has_work());
     self.enter_safe_region();
-    std::unique_lock lock(thread_mutex_);
-    woken_.wait(lock, [&] { return is_wanted_ || is_ending_; });
   }
+}
+
+bool Stepper::sleep_until_wanted() {
+  constexpr std::chrono::milliseconds kPatience{50};
+  auto is_wanted = [&] { return is_wanted_ || is_ending_; };
+  std::unique_lock lock(thread_mutex_);
+  while (is_in_cycle() && heap_.host.allows_pauses_at_any_time()) {
+    has_seen_allocation_ = false;
+    if (woken_.wait_for(lock, kPatience, is_wanted)) return true;
+    if (!has_seen_allocation_) return false;
+  }
+  woken_.wait(lock, is_wanted);
+  return true;
 }
 
 void Stepper::stop_thread() {
@@ -106,8 +123,8 @@ bool Stepper::help(Mutator& mutator) {
 bool Stepper::step_alone(Mutator& mutator, size_t units) {
   if (!collector_.has_work()) return false;
   Budget budget(units, &mutator);
-  heap_.journal.concurrently([&] { collector_.step(budget); });
-  pauses_.publish_step();
+  double cpu_ms = heap_.journal.concurrently([&] { collector_.step(budget); });
+  pauses_.publish_step(&mutator == own_mutator_ ? 0 : cpu_ms);
   stepped_.notify_all();
   return true;
 }
@@ -122,6 +139,12 @@ bool Stepper::pause(Mutator& mutator) {
     });
   });
   return true;
+}
+
+void Stepper::run_until(Mutator& mutator, size_t cycles, std::string_view cause) {
+  for (; heap_.journal.cycles_ended() < cycles; mutator.poll()) {
+    if (!pause(mutator) && !help(mutator)) collector_.request_cycle(cause);
+  }
 }
 
 Address Stepper::stall(Mutator& mutator, const std::function<Address()>& allocate) {

@@ -10,7 +10,8 @@ namespace gc {
 /// when a scheduler says so. Mutators also step in for a thread that is not running yet.
 ///
 /// The pauses that it wants are run by the next mutator that needs memory: that thread is
-/// awake already, so no pause waits for the operating system to wake one.
+/// awake already, so no pause waits for the operating system to wake one. If none comes, the collector's thread runs
+/// them.
 class Stepper {
  public:
   Stepper(HeapContext& heap, Collector& collector, Safepoint& safepoint, Pauses& pauses);
@@ -29,14 +30,22 @@ class Stepper {
   /// Holds `mutator` up and helps the cycle along, until `allocate` succeeds or the cycle is over.
   Address stall(Mutator& mutator, const std::function<Address()>& allocate);
 
+  /// Asks for cycles, and helps them along, until so many have ended since the run began.
+  void run_until(Mutator& mutator, size_t cycles, std::string_view cause);
+
   /// From now on nothing happens unless step() or pause() is called, or a mutator stalls. Call it before any runs.
   void leave_to_scheduler() { driver_ = Driver::scheduler; }
+  /// From now on the collector's thread makes no pause.
+  void stop_pausing() { pauses_when_idle_ = false; }
   void stop_thread();
 
  private:
   enum class Driver : uint8_t { thread, mutators, scheduler };
 
   void run_thread(Heap& heap);
+  /// Returns false if it has waited in vain for a mutator to go on with the cycle.
+  bool sleep_until_wanted();
+  bool is_in_cycle() const { return heap_.journal.cycles_ended() != heap_.journal.cycles_begun(); }
   bool step_alone(Mutator& mutator, size_t units);
   /// Takes a step, or waits a short while for the one that another thread is taking. False if there was no work.
   bool help(Mutator& mutator);
@@ -46,6 +55,9 @@ class Stepper {
   Safepoint& safepoint_;
   Pauses& pauses_;
   Driver driver_;
+  std::atomic<bool> pauses_when_idle_{true};
+  std::atomic<const Mutator*> own_mutator_{nullptr};  ///< The collector's thread's.
+  std::atomic<bool> has_seen_allocation_{false};
   std::mutex stepping_;
   std::atomic<size_t> unpaid_bytes_{0};  ///< Allocated since the mutators last took a step.
 

@@ -77,6 +77,10 @@ class ClassicWriter final : public Listener {
     if (note.level == LogLevel::error) log_.write_classic(std::exchange(this_stop_, {}) + note.text + "\n");
   }
 
+  void on_out_of_memory(std::string_view message) override {
+    if (prints_pauses()) log_.write_classic(fmt::format("Out of memory: {}\n", message));
+  }
+
   bool surveys_end() const override { return prints(kPrintDetails); }
 
   void on_still(Moment moment, const Collector& collector, const Range& /*heap*/) override {

@@ -120,10 +120,10 @@ class HeapMapWriter final : public Listener {
     }
     std::string config = Json(settings_.config_name()).dump(-1, ' ', false, Json::error_handler_t::replace);
     file_.write(fmt::format(
-        R"({{"heap_map":1,"config":{},"max_heap":{},"wall_ms":{},"pauses":[{}],"stalls":[{}],"maps":[{}],"end":{}}})"
+        R"({{"heap_map":1,"config":{},"outcome":"{}","max_heap":{},"wall_ms":{},"pauses":[{}],"stalls":[{}],"maps":[{}],"end":{}}})"
         "\n",
-        config, settings_.max_heap(), end.wall_ms, fmt::join(pauses_, ",\n"), fmt::join(stalls_, ",\n"),
-        fmt::join(maps, ",\n"), last_map_));
+        config, kOutcomeNames[static_cast<size_t>(end.outcome)], settings_.max_heap(), end.totals.time_ms,
+        fmt::join(pauses_, ",\n"), fmt::join(stalls_, ",\n"), fmt::join(maps, ",\n"), last_map_));
     file_.check();
   }
 

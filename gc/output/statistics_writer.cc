@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "gc/config/config.h"
 #include "gc/output/machine.h"
@@ -55,18 +56,36 @@ Json summarise(const std::vector<Interval>& pauses, double wall_ms) {
           {"bmu", bmu}};
 }
 
+/// The time of each phase that does not lie within another.
+std::map<std::string_view, double> outer_phases(const Pause& pause) {
+  std::map<std::string_view, double> phases = {{"Reach safepoint", pause.to_safepoint_ms}};
+  // A phase is recorded as it ends, so one that lies within another comes before it, and starts no earlier.
+  double counted_from = INFINITY;
+  for (auto phase = pause.phases.rbegin(); phase != pause.phases.rend(); ++phase) {
+    if (phase->start_ms >= counted_from) continue;
+    counted_from = phase->start_ms;
+    phases[phase->name] += phase->duration_ms;
+  }
+  return phases;
+}
+
+Json row_of(const Progress& progress) {
+  Json row = {{"time_ms", rounded(progress.time_ms)},
+              {"allocated_bytes", progress.allocated_bytes},
+              {"concurrent_cpu_ms", rounded(progress.concurrent_cpu_ms)}};
+  for (size_t chore = 0; chore < kChoreNames.size(); chore++) {
+    row[kChoreNames[chore] + std::string("_cpu_ms")] = rounded(progress.chore_ms[chore]);
+  }
+  return row;
+}
+
+void append(std::string& rows, const Json& row) { rows += (rows.empty() ? "\n  " : ",\n  ") + text_of(row); }
+
 /// Where the pauses' time went, and what they saw of objects' lifetimes, summed over the run.
 class PauseSums {
  public:
   void add(const Pause& pause) {
-    phases_[{pause.kind, "Reach safepoint"}] += pause.to_safepoint_ms;
-    // A phase is recorded as it ends, so one that lies within another comes before it, and starts no earlier.
-    double counted_from = INFINITY;
-    for (auto phase = pause.phases.rbegin(); phase != pause.phases.rend(); ++phase) {
-      if (phase->start_ms >= counted_from) continue;
-      counted_from = phase->start_ms;
-      phases_[{pause.kind, phase->name}] += phase->duration_ms;
-    }
+    for (auto [name, ms] : outer_phases(pause)) phases_[{pause.kind, name}] += ms;
     for (const Cohort& cohort : pause.cohorts) {
       cohorts_[cohort.max_age].bytes += cohort.bytes;
       cohorts_[cohort.max_age].live_bytes += cohort.live_bytes;
@@ -113,7 +132,8 @@ class StatisticsWriter final : public Listener {
                 {"cpu_ms", rounded(pause.cpu.user_ms + pause.cpu.system_ms)}};
     if (pause.hole_bytes) row["hole_bytes"] = *pause.hole_bytes;
     sums_.add(pause);
-    rows_ += (rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
+    for (auto [name, ms] : outer_phases(pause)) row["phases"][std::string(name)] = rounded(ms);
+    append(rows_, row);
     pauses_.push_back({rounded(pause.start_ms), rounded(pause.start_ms + pause.duration_ms)});
     if (pause.kind == kStallPause) {
       stalls_++;
@@ -130,35 +150,56 @@ class StatisticsWriter final : public Listener {
                 {"name", phase.name},
                 {"cpu_ms", rounded(phase.cpu_ms)},
                 {"aborted", phase.stage == ConcurrentPhase::Stage::aborted}};
-    concurrent_rows_ += (concurrent_rows_.empty() ? "\n  " : ",\n  ") + text_of(row);
+    append(concurrent_rows_, row);
   }
 
+  /// The program stands still for the host's own operations too.
+  void on_stop(const Stop& stop) override {
+    if (stop.has_pause) return;
+    Pause pause;
+    pause.kind = "Safepoint";
+    pause.cause = stop.operation;
+    pause.start_ms = stop.start_ms;
+    pause.duration_ms = stop.duration_ms;
+    pause.to_safepoint_ms = stop.to_safepoint_ms;
+    pause.before = pause.after = {{"", stop.usage}};
+    on_pause(pause);
+  }
+
+  bool follows_totals() const override { return true; }
+  void on_totals(const Progress& progress) override { append(progress_rows_, row_of(progress)); }
+
   void on_end(const RunEnd& end) override {
-    double wall_ms = rounded(end.wall_ms);
-    Json head = {{"format", 1},
+    const Progress& totals = end.totals;
+    on_totals(totals);
+    double wall_ms = rounded(totals.time_ms);
+    double chores_ms = std::accumulate(totals.chore_ms.begin(), totals.chore_ms.end(), 0.0);
+    Json head = {{"format", 2},
                  {"config", resolved_config(settings_)},
                  {"provenance", provenance(settings_)},
                  {"wall_ms", wall_ms},
                  {"cpu_ms", rounded(end.cpu.user_ms + end.cpu.system_ms)},
-                 {"pause_cpu_ms", rounded(pause_cpu_ms_)},
-                 {"concurrent_cpu_ms", rounded(end.concurrent_cpu_ms)},
-                 {"stalls", stalls_},
-                 {"stall_ms", rounded(stall_ms_)},
-                 {"allocated_bytes", end.allocated_bytes},
-                 {"surviving_bytes", surviving_bytes_},
-                 {"metadata_bytes", end.metadata_bytes},
-                 {"peak_rss_bytes", peak_resident_bytes()},
-                 {"clock_origin_ns", origin_ns_},
-                 {"pause_phases", sums_.phases()},
-                 {"lifetimes", sums_.lifetimes()},
-                 {"summary", summarise(pauses_, wall_ms)}};
+                 {"collector_cpu_ms", rounded(pause_cpu_ms_ + totals.concurrent_cpu_ms + chores_ms)},
+                 {"pause_cpu_ms", rounded(pause_cpu_ms_)}};
+    head.update(row_of(totals));
+    head.erase("time_ms");
+    if (end.outcome != Outcome::unknown) head["outcome"] = kOutcomeNames[static_cast<size_t>(end.outcome)];
+    head.update(Json{{"stalls", stalls_},
+                     {"stall_ms", rounded(stall_ms_)},
+                     {"surviving_bytes", surviving_bytes_},
+                     {"metadata_bytes", end.metadata_bytes},
+                     {"peak_rss_bytes", peak_resident_bytes()},
+                     {"clock_origin_ns", origin_ns_},
+                     {"pause_phases", sums_.phases()},
+                     {"lifetimes", sums_.lifetimes()},
+                     {"summary", summarise(pauses_, wall_ms)}});
     for (auto [name, value] : end.figures) head["collector_figures"][std::string(name)] = value;
     // A member or a pause to a line, which suits both people and grep.
     std::string text = "{\n";
     for (const auto& member : head.items())
       text += " " + text_of(member.key()) + ": " + text_of(member.value()) + ",\n";
     if (!concurrent_rows_.empty()) text += " \"concurrent_phases\": [" + concurrent_rows_ + "\n ],\n";
-    file_.write(text + " \"pauses\": [");
+    file_.write(text + " \"progress\": [" + progress_rows_ + "\n ],\n \"pauses\": [");
     file_.write(rows_);
     file_.write("\n ]\n}\n");
     file_.check();
@@ -171,6 +212,7 @@ class StatisticsWriter final : public Listener {
   PauseSums sums_;
   std::string rows_;
   std::string concurrent_rows_;
+  std::string progress_rows_;
   size_t stalls_ = 0;
   double stall_ms_ = 0;
   std::vector<Interval> pauses_;

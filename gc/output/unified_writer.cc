@@ -112,6 +112,12 @@ class UnifiedWriter final : public Listener {
     flush();
   }
 
+  void on_out_of_memory(std::string_view message) override {
+    time_ms_ = heap_.journal.now_ms();
+    line("gc", "Out of memory: {}", message);
+    flush();
+  }
+
   bool surveys_end() const override { return log_.is_on("gc,heap,exit"); }
 
   void on_still(Moment moment, const Collector& collector, const Range& /*heap*/) override {
@@ -119,7 +125,7 @@ class UnifiedWriter final : public Listener {
   }
 
   void on_end(const RunEnd& end) override {
-    time_ms_ = end.wall_ms;
+    time_ms_ = end.totals.time_ms;
     line("gc,heap,exit", "Heap");
     for (const std::string& text : summary_) line("gc,heap,exit", "{}", text);
     flush();

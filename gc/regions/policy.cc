@@ -45,14 +45,15 @@ size_t RegionPolicy::copy_regions(size_t eden_regions) const {
          kPartlyFilled;
 }
 
-size_t RegionPolicy::regions_to_populate() const {
+void RegionPolicy::expect_copies() {
   // The model is cautious and slow to forget, and pages that no pause needs stay resident. So go by the last pause,
   // scaled to this eden. Any program's start leaves some survivors, which say nothing of what follows.
   constexpr size_t kStartBytes = 1 << 20;
   const Regions& regions = space_.regions;
-  size_t scaled = (last_copied_bytes_ - std::min(last_copied_bytes_, kStartBytes)) * regions.count(RegionKind::eden) /
-                  last_young_regions_;
-  return std::min(likely_copy_regions(), regions.regions_for(last_copied_bytes_ + scaled + planned_old_bytes_) + 1);
+  size_t scaled = (last_copied_bytes_ - std::min(last_copied_bytes_, kStartBytes)) * eden_target_ / last_young_regions_;
+  size_t count =
+      std::min(copy_regions(eden_target_), regions.regions_for(last_copied_bytes_ + scaled + planned_old_bytes_) + 1);
+  heap_.pretoucher.expect(space_.pages_for_copies(count), eden_target_ * regions.region_bytes());
 }
 
 size_t RegionPolicy::max_survivor_regions() const {

@@ -19,8 +19,8 @@ class RegionPolicy {
   bool can_spare(size_t regions) const;
   /// The regions that the next pause would fill if it came now.
   size_t likely_copy_regions() const { return copy_regions(space_.regions.count(RegionKind::eden)); }
-  /// Those of them that are worth their page faults in advance.
-  size_t regions_to_populate() const;
+  /// Tells the Pretoucher which regions the next pause will likely copy into.
+  void expect_copies();
 
   /// Whether the old regions, with so many more bytes, are past the threshold for marking.
   bool marking_is_due(size_t more_bytes) const;

@@ -1,5 +1,7 @@
 #include "gc/regions/region_heap.h"
 
+#include <ranges>
+
 #include "gc/regions/options.h"
 
 namespace gc {
@@ -10,10 +12,7 @@ RegionHeap::RegionHeap(HeapContext& heap)
       marks(heap.range(), heap.table_bytes),
       marking_tops(regions.number_limit()),
       remembered(heap, regions, starts),
-      heap_(heap) {
-  // A pause must not be the first to touch a huge page, so only prepare_pages() asks for those.
-  if (heap.huge_pages) use_small_pages(heap.range());
-}
+      heap_(heap) {}
 
 Address RegionHeap::allocate_in_eden(LocalAllocator& local, size_t bytes, const std::function<bool()>& may_grow) {
   for (Region* current = eden_;; current = eden_) {
@@ -22,8 +21,7 @@ Address RegionHeap::allocate_in_eden(LocalAllocator& local, size_t bytes, const 
     if (current != eden_) continue;
     Region* next = may_grow() ? regions.highest_free() : nullptr;
     if (next == nullptr) return nullptr;
-    eden_bytes_ever_ += regions.region_bytes();
-    if (!std::exchange(next->populated, true)) prepare_pages(*next);
+    if (!std::exchange(next->populated, true)) remembered.populate_cards(next->space.range());
     take(*next, RegionKind::eden);
     taken_by_mutators_++;
     eden_ = next;
@@ -34,9 +32,6 @@ Address RegionHeap::allocate_humongous(size_t bytes) {
   std::scoped_lock lock(mutex_);
   std::span<Region> run = regions.lowest_free(regions.regions_for(bytes));
   if (run.empty()) return nullptr;
-  for (Region& region : run) {
-    if (!region.populated) prepare_pages(region);
-  }
   assign_humongous(run, bytes);
   // Nothing points at it yet, so its empty set is complete.
   if (heap_.settings.flag(kEagerReclaim)) remembered.track(run.front(), Tracking::complete);
@@ -66,32 +61,15 @@ void RegionHeap::take(Region& region, RegionKind kind) {
   regions.set_kind(region, kind);
 }
 
-void RegionHeap::populate_for_copies(size_t count) {
-  // Other threads may be waiting for this one to reach a safepoint.
-  constexpr size_t kMostAtOnce = 2;
-  std::vector<Region*> fresh;
-  {
-    std::scoped_lock lock(mutex_);
-    for (size_t index : regions.free_indexes()) {
-      if (count-- == 0 || fresh.size() == kMostAtOnce) break;
-      if (!std::exchange(regions[index].populated, true)) fresh.push_back(&regions[index]);
-    }
+std::vector<Range> RegionHeap::pages_for_copies(size_t count) {
+  std::vector<Range> pages;
+  for (size_t index : regions.free_indexes() | std::views::take(count)) {
+    if (std::exchange(regions[index].populated, true)) continue;
+    Range range = regions[index].space.range();
+    remembered.populate_cards(range);
+    pages.insert(pages.end(), {range, starts.memory_of(range), marks.memory_of(range)});
   }
-  for (Region* region : fresh) {
-    prepare_pages(*region);
-    populate(region->space.range());
-    starts.populate(region->space.range());
-    marks.populate(region->space.range());
-  }
-}
-
-void RegionHeap::prepare_pages(const Region& region) {
-  Range range = region.space.range();
-  remembered.populate_cards(range);
-  // A short program needs no huge page at all.
-  if (!heap_.huge_pages || eden_bytes_ever_ <= kHugePageBytes) return;
-  use_huge_pages(
-      {align_down(range.begin, kHugePageBytes), std::min(align_up(range.end, kHugePageBytes), heap_.range().end)});
+  return pages;
 }
 
 std::vector<Pool> RegionHeap::pools(size_t eden_target) const {

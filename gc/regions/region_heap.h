@@ -21,8 +21,6 @@ class RegionHeap {
   Address allocate_humongous(size_t bytes);
   /// An empty survivor or old region for a pause to copy into, or null.
   Region* take_for_copies(RegionKind kind);
-  /// Takes the page faults now that copying into this many regions would cause.
-  void populate_for_copies(size_t count);
 
   std::vector<Pool> pools(size_t eden_target) const;
   /// The regions that eden and humongous objects have taken since the last pause.
@@ -33,6 +31,9 @@ class RegionHeap {
   /// What old and humongous regions hold that no allocation can use: their unused ends, and the garbage that the last
   /// marking found.
   size_t hole_bytes() const;
+
+  /// For the Pretoucher: the new pages that copying into this many regions would write to.
+  std::vector<Range> pages_for_copies(size_t count);
 
   void end_allocation();
   /// Makes an old region the one that eden allocates in, objects and all.
@@ -60,13 +61,11 @@ class RegionHeap {
  private:
   void take(Region& region, RegionKind kind);
   void forget_objects(Region& region);
-  void prepare_pages(const Region& region);
 
   HeapContext& heap_;
   mutable std::mutex mutex_;
   std::atomic<Region*> eden_{nullptr};
   std::atomic<size_t> taken_by_mutators_{0};
-  std::atomic<size_t> eden_bytes_ever_{0};
 };
 
 }  // namespace gc

@@ -39,8 +39,8 @@ void RememberedSets::clean_cards(Range range) {
 }
 
 void RememberedSets::populate_cards(Range range) {
-  young_cards_.populate(range);
-  unrefined_cards_.populate(range);
+  populate(young_cards_.memory_of(range));
+  populate(unrefined_cards_.memory_of(range));
 }
 
 size_t RememberedSets::enter_slots(Address chunk, Budget& budget, auto wants_card) {

@@ -67,7 +67,7 @@ bool BlockSpace::advance_to_hole(size_t bytes) {
       recyclable_.pop_back();
       block_at(unswept_.begin).state = State::unavailable;
     }
-    hole_ = next_hole(unswept_);
+    heap_.journal.chores.sample<61>(Chore::sweep, holes_sought_, [&] { hole_ = next_hole(unswept_); });
     unswept_.begin = hole_.end;
     if (bytes <= hole_.size()) {
       unused_hole_bytes_ -= hole_.size();

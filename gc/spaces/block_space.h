@@ -121,6 +121,7 @@ class BlockSpace {
   Range large_;
   Range copies_;
   Range chosen_run_;  ///< No copy may go here.
+  unsigned holes_sought_ = 0;
   size_t candidates_ = 0;
   size_t occupied_bytes_ = 0;
   size_t line_bytes_ = 0;

@@ -41,14 +41,14 @@ class BlockTable {
     }
     return rest.empty();
   }
-  void populate(Range range) { gc::populate(memory_of(range)); }
 
- private:
+  /// The same as bytes.
   Range memory_of(Range range) const {
     std::span<std::byte> bytes = std::as_writable_bytes(entries(range));
     return {bytes.data(), bytes.data() + bytes.size()};
   }
 
+ private:
   Mapping memory_;
   Entry* by_block_;
 };

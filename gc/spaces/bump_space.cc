@@ -10,12 +10,10 @@ void BumpSpace::resize(size_t capacity) {
   populated_ = std::min(populated_, range_.end);
 }
 
-Range BumpSpace::populate(size_t bytes, bool huge_pages) {
+Range BumpSpace::fresh_pages(size_t bytes) {
   Range free = unused();
   Range fresh{std::max(populated_, free.begin), free.begin + std::min(bytes, free.size())};
   if (fresh.begin >= fresh.end) return {};
-  if (huge_pages) use_huge_pages({range_.begin, std::min(align_up(fresh.end, kHugePageBytes), range_.end)});
-  gc::populate(fresh);
   populated_ = fresh.end;
   return fresh;
 }

@@ -24,8 +24,8 @@ class BumpSpace final : public BufferSource {
   /// Moves the end. If that is back, the memory after it is given back to the system.
   void resize(size_t capacity);
 
-  /// Takes the page faults of the next `bytes` after the top now. Returns the part that was new to it.
-  Range populate(size_t bytes, bool huge_pages);
+  /// For the Pretoucher: the part of the next `bytes` after the top that has never been used or asked for.
+  Range fresh_pages(size_t bytes);
 
   /// Null if there is no room.
   Address allocate(size_t bytes) { return claim(bytes, bytes).begin; }
@@ -47,12 +47,6 @@ class BumpSpace final : public BufferSource {
 
   /// The used part if `object` is in it, for Collector::allocation_around.
   Range allocation_around(Ref object) const { return used().contains(object) ? used() : Range{}; }
-
-  /// The part of `bytes` that is in proportion to how full the space is.
-  size_t in_step_with_use(size_t bytes) const {
-    return static_cast<size_t>(static_cast<double>(used().size()) / static_cast<double>(capacity()) *
-                               static_cast<double>(bytes));
-  }
 
  private:
   Range range_;

@@ -27,7 +27,6 @@ FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity, Ma
       marks_(std::make_unique<MarkTable>(range, heap.table_bytes)),
       spare_marks_(marking == Marking::concurrent ? std::make_unique<MarkTable>(range, heap.table_bytes) : nullptr),
       pages_(range),
-      free_after_collection_(range.size()),
       high_water_(range.begin) {
   heap.table_bytes += range.size() / kPageBytes * sizeof(Span);
 }
@@ -49,18 +48,20 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
   }
 
   size_t size_class = size_class_of(bytes);
+  bool wants_span = local.wants_cells(bytes);
   Ref& shared_cells = classes_[size_class].free_cells;
   if (shared_cells == Ref::null) {
+    Address untouched = high_water_;
     Span* span = span_to_sweep(size_class);
     if (span == nullptr) return nullptr;
-    if (local.enabled() && bytes <= LocalAllocator::kMaxCellBytes) {
+    if (wants_span) {
       lock.unlock();
-      FreeCells cells = sweep(*span, allocates_black_);
+      FreeCells cells = sweep_as_chore(*span, allocates_black_, untouched);
       handed_out_bytes_ += cells.bytes;
       local.set_free_cells(bytes, next_free_cell(cells.first, bytes));
       return address_of(cells.first);
     }
-    shared_cells = sweep(*span, false).first;
+    shared_cells = sweep_as_chore(*span, false, untouched).first;
   }
   size_t cell = cell_bytes_of(size_class);
   return hand_out(address_of(std::exchange(shared_cells, next_free_cell(shared_cells, cell))), cell);
@@ -72,12 +73,16 @@ Address FreeListSpace::hand_out(Address cell, size_t bytes) {
   return cell;
 }
 
-/// Best fit uses the longest free runs last. Cells stop short of those, or one survivor in each would soon leave no
-/// room for a large object.
-size_t FreeListSpace::large_reserve() const { return std::min(8 * largest_object_, free_after_collection_ / 4); }
+/// One survivor pins a span to its size, so cells that took every page would soon leave none for other sizes. They stop
+/// short of some, which by best fit are the longest runs, unless collecting first would gain too little.
+size_t FreeListSpace::page_reserve() const {
+  size_t wanted = std::max(8 * largest_object_, range_.size() / 32);
+  return align_down(std::min({wanted, (handed_out_bytes_ - handed_out_at_marking_) / 3, range_.size() / 4}),
+                    kPageBytes);
+}
 
 FreeListSpace::Span* FreeListSpace::new_span(size_t bytes, size_t size_class) {
-  size_t limit = size_class == kLargeClass ? capacity_ : std::min(capacity_, range_.size() - large_reserve());
+  size_t limit = size_class == kLargeClass ? capacity_ : std::min(capacity_, range_.size() - page_reserve());
   Range memory = span_bytes_ + bytes <= limit ? pages_.allocate(bytes) : Range{};
   if (memory.empty()) return nullptr;
   if (size_class == kLargeClass) largest_object_ = std::max(largest_object_, bytes);
@@ -102,6 +107,15 @@ FreeListSpace::Span* FreeListSpace::span_to_sweep(size_t size_class) {
   unswept.pop_front();
   span->swept_after = markings_;
   return span;
+}
+
+FreeListSpace::FreeCells FreeListSpace::sweep_as_chore(const Span& span, bool blacken, Address untouched) const {
+  // The faults of memory that is new to the program are its own, on any collector.
+  if (memory_of(span).end > untouched) return sweep(span, blacken);
+  thread_local unsigned calls = 0;
+  FreeCells cells;
+  heap_.journal.chores.sample<13>(Chore::sweep, calls, [&] { cells = sweep(span, blacken); });
+  return cells;
 }
 
 /// Links the unmarked cells in address order; there is at least one. A new span has no marks, so all of it is free.
@@ -163,7 +177,7 @@ void FreeListSpace::restart_sweep() {
   markings_++;
   allocates_black_ = false;
   unvisited_ = {range_.begin, high_water_};
-  unmarked_bytes_ = handed_out_bytes_;
+  unmarked_bytes_ = handed_out_at_marking_ = handed_out_bytes_;
 }
 
 bool FreeListSpace::free_empty_spans(Budget& budget) {
@@ -197,9 +211,7 @@ void FreeListSpace::free_empty_spans_before(Address end) {
     }
   }
   pages_.free(dead);
-  if (!unvisited_.empty()) return;
-  freed_bytes_ = unmarked_bytes_;
-  free_after_collection_ = range_.size() - span_bytes_;
+  if (unvisited_.empty()) freed_bytes_ = unmarked_bytes_;
 }
 
 void FreeListSpace::resize(size_t capacity) {

@@ -23,7 +23,7 @@ class FreeListSpace {
   /// `capacity` limits the bytes of spans, wherever in `range` they are.
   FreeListSpace(HeapContext& heap, Range range, size_t capacity, Marking marking = Marking::stopped);
 
-  /// Null if there is no room. For a small size, `local` gets the other free cells of the span. Any thread may call it.
+  /// Null if there is no room. `local` may get the other free cells of the span. Any thread may call it.
   Address allocate(LocalAllocator& local, size_t bytes);
 
   /// Clears the marks, for the first word of each live object to be marked.
@@ -82,9 +82,10 @@ class FreeListSpace {
     size_t bytes = 0;
   };
 
-  size_t large_reserve() const;
+  size_t page_reserve() const;
   Span* new_span(size_t bytes, size_t size_class);
   Span* span_to_sweep(size_t size_class);
+  FreeCells sweep_as_chore(const Span& span, bool blacken, Address untouched) const;
   FreeCells sweep(const Span& span, bool blacken) const;
   Address hand_out(Address cell, size_t bytes);
   void restart_sweep();
@@ -115,7 +116,7 @@ class FreeListSpace {
   PageAllocator pages_;
   std::array<SizeClass, kSizeClasses> classes_;
   std::atomic<size_t> span_bytes_{0};
-  size_t free_after_collection_;
+  size_t handed_out_at_marking_ = 0;
   size_t largest_object_ = 0;
   Address high_water_;  ///< No span reaches past it.
 };

@@ -73,10 +73,6 @@ void use_huge_pages(Range range) {
   advise(align_up(range.begin, kHugePageBytes), align_down(range.end, kHugePageBytes), MADV_HUGEPAGE);
 }
 
-void use_small_pages(Range range) {
-  advise(align_down(range.begin, kPageBytes), align_down(range.end, kPageBytes), MADV_NOHUGEPAGE);
-}
-
 void populate(Range range) {
   advise(align_down(range.begin, kPageBytes), align_up(range.end, kPageBytes), MADV_POPULATE_WRITE);
 }

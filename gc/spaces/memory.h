@@ -89,10 +89,6 @@ size_t largest_heap();
 /// Asks for 2 MB pages, which make faults and TLB misses rare, wherever a whole one fits in `range`.
 void use_huge_pages(Range range);
 
-/// Undoes that. A huge page that is touched for the first time can cost milliseconds in a virtual machine, whose host
-/// has to find it piece by piece. That is too much for a pause, and for a short program.
-void use_small_pages(Range range);
-
 /// Takes the page faults of `range` now, and leaves its contents as they are.
 void populate(Range range);
 

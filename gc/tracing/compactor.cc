@@ -329,9 +329,10 @@ void Compactor::move_objects(Range source, const Forwarding& shared, ObjectStart
 
 size_t Compactor::live_bytes(Range source) const { return count_marks(marks_, source) * kWordBytes; }
 
-void Compactor::populate_tables(Range source) {
-  marks_.populate(source);
-  block_targets_.populate(source);
+std::vector<Range> Compactor::table_pages(std::initializer_list<Range> sources) const {
+  std::vector<Range> pages;
+  for (Range source : sources) pages.insert(pages.end(), {marks_.memory_of(source), block_targets_.memory_of(source)});
+  return pages;
 }
 
 }  // namespace gc

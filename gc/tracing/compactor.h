@@ -40,8 +40,8 @@ class Compactor {
     return (block_targets_.by_block()[block_of(to)] - block_targets_.by_block()[block_of(from)]) * kWordBytes;
   }
 
-  /// Takes the page faults now that collecting `source` would cause in the side tables.
-  void populate_tables(Range source);
+  /// For the Pretoucher: the parts of its side tables that collecting `sources` writes to.
+  std::vector<Range> table_pages(std::initializer_list<Range> sources) const;
 
  private:
   struct Forwarding;

@@ -150,9 +150,9 @@ void ConcurrentMarker::mark_in_parallel(Budget& budget) {
   std::vector<Budget> budgets(busy.size(), budget);
   std::atomic<double> helpers_cpu_ms = 0;
   threads_.for_each(busy.size(), [&, driver = std::this_thread::get_id()](size_t task) {
-    double start_ms = Journal::thread_cpu_ms();
+    double start_ms = thread_cpu_ms();
     mark(*busy[task], budgets[task]);
-    if (std::this_thread::get_id() != driver) helpers_cpu_ms += Journal::thread_cpu_ms() - start_ms;
+    if (std::this_thread::get_id() != driver) helpers_cpu_ms += thread_cpu_ms() - start_ms;
   });
   heap_.journal.add_concurrent_cpu(helpers_cpu_ms);
   if (!busy.empty()) budget = *std::ranges::min_element(budgets, {}, &Budget::units);

@@ -158,9 +158,12 @@ std::string heap_map_page(const fs::path& file) {
   script.title = "Heap map of " + file.stem().string();
   Json data = describe_lesson(script);
   data["answers"] = Json::object();
+  // Null where the map does not tell.
+  Json completed;
+  if (map["outcome"] == "ok" || map["outcome"] == "out-of-memory") completed = map["outcome"] == "ok";
   data["runs"].push_back({{"label", map["config"]},
                           {"words", Json::array()},
-                          {"completed", true},
+                          {"completed", completed},
                           {"output", ""},
                           {"log", ""},
                           {"command", -1},

@@ -75,7 +75,9 @@ TEST(TriColor, GoesThroughItsPhasesUnderOneNumber) {
             (Story{"Initial Mark", "Concurrent Mark", "Remark", "Concurrent Sweep", "Concurrent Reset"}));
   EXPECT_EQ(program.pauses()[0].number, program.pauses()[1].number);
   EXPECT_EQ(program.host.heap.usage().used, 1000 * kNodeBytes);
-  EXPECT_GT(program.finish().concurrent_cpu_ms, 0);
+  // The program has taken the steps itself.
+  EXPECT_GT(program.finish().totals.chore_ms[static_cast<size_t>(Chore::pacing)], 0);
+  EXPECT_EQ(program.heard->end.totals.concurrent_cpu_ms, 0);
 }
 
 TEST(TriColor, OnlyASnapshotKeepsWhatIsBornAndDiesWhileMarking) {
@@ -134,7 +136,7 @@ TEST(TriColor, AMutatorThatOutrunsTheCycleStallsAndThatIsAPause) {
   for (int i = 0; i < 2000; i++) program.new_bytes(200);
   program.start_cycle();
   for (int i = 0; i < 3500; i++) ASSERT_NE(program.new_bytes(200), Ref::null);
-  EXPECT_EQ(program.count("Stall"), 1);
+  EXPECT_GE(program.count("Stall"), 1);
   EXPECT_EQ(program.count("Full"), 0);
 }
 

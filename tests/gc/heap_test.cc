@@ -346,7 +346,7 @@ TEST_P(EveryCollector, ThreadsAndTypesComeAndGoDuringCollections) {
   });
   p.host.heap.finish(p.thread);
   EXPECT_THAT(end->pauses, ::testing::Not(IsEmpty()));
-  EXPECT_EQ(end->end.allocated_bytes, 4 * 2000 * 512);
+  EXPECT_EQ(end->end.totals.allocated_bytes, 4 * 2000 * 512);
 }
 
 TEST_P(EveryCollector, NoMutatorRunsWhileTheWorldIsStopped) {

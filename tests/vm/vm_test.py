@@ -153,6 +153,7 @@ class Pauses(Case):
                 stalls = [line.split() for line in self.java(*flags, *CLASS_PATH, "Stalls").stdout.splitlines()]
                 logged = [float(ms) for ms in re.findall(r" Pause .* ([\d.]+)ms", (self.folder / "gc.log").read_text())]
                 pauses = json.loads((self.folder / "s.json").read_text())["pauses"]
+                pauses = [pause for pause in pauses if pause["kind"] != "Safepoint"]
                 self.assertEqual(len(logged), len(pauses))
                 for ms, pause in zip(logged, pauses):
                     self.assertAlmostEqual(ms, pause["duration_ms"], delta=0.001)

@@ -125,11 +125,13 @@ bool shut_down() {
   }
   detach_current_thread();
   Thread last(runtime().options.stack_bytes);
+  if (!has_any_thread_died()) runtime().heap.report_success();
   return finish_heap();
 }
 
 /// Other threads are still running, so no static destructor may.
 void halt(int status) {
+  if (status == 0) runtime().heap.report_success();
   bool finished = finish_heap();
   std::fflush(nullptr);
   std::_Exit(finished || status != 0 ? status : 1);

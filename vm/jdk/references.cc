@@ -1,6 +1,7 @@
 #include "vm/jdk/references.h"
 
 #include "vm/jdk/builtins.h"
+#include "vm/jdk/finalization.h"
 #include "vm/jdk/known.h"
 #include "vm/jni/entry.h"
 #include "vm/loader/loader.h"
@@ -64,7 +65,10 @@ void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared) {
   if (Class* soft = soft_reference_class; soft != nullptr && soft->is_initialized()) {
     gc::field<int64_t>(*soft->mirror_root, soft->find_field("clock")->offset) = runtime().heap.soft_clock();
   }
-  for (Ref reference : cleared) mutator.store(reference, kDiscovered.in(reference), std::exchange(pending, reference));
+  for (Ref reference : cleared) {
+    mutator.store(reference, kDiscovered.in(reference), std::exchange(pending, reference));
+    watch_queue_of(reference);
+  }
 }
 
 void wake_reference_handler() { handler_wakeup.unpark(); }

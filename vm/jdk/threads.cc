@@ -9,6 +9,7 @@
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
+#include "vm/jdk/throwables.h"
 #include "vm/jni/entry.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/runtime.h"
@@ -41,6 +42,10 @@ constinit JavaMethod kSystemGroup{kGroup, "<init>", "()V"};
 constinit JavaMethod kChildGroup{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
 constinit JavaMethod kAddToGroup{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
+constinit JavaClass kOutOfMemoryError{"java/lang/OutOfMemoryError"};
+constinit JavaField<Handle> kCause{"java/lang/Throwable", "cause"};
+
+std::atomic<bool> some_thread_died{false};
 Ref* system_group;
 Ref* main_group;
 Parker& user_thread_ended = *new Parker;
@@ -81,8 +86,20 @@ Handle attempt(const Step& step) {
   return take_exception();
 }
 
+void note_death(Handle uncaught) {
+  constexpr int kDeepestCause = 16;
+  some_thread_died = true;
+  Handle cause = uncaught;
+  for (int depth = 0; cause && depth < kDeepestCause; depth++, cause = kCause.get(cause)) {
+    if (!kOutOfMemoryError.is_instance(*cause)) continue;
+    Handle message = message_of(cause);
+    return runtime().heap.report_out_of_memory(message ? to_utf8(message) : "OutOfMemoryError");
+  }
+}
+
 void end_in_java(Handle object) {
   if (Handle uncaught = take_exception()) {
+    note_death(uncaught);
     if (Handle nested = attempt([&] { kDispatchUncaught.call(object, uncaught); })) {
       fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                  nested.type().java_name(), to_utf8(kName.get(object)));
@@ -221,6 +238,8 @@ void await_other_threads() {
     if (std::ranges::none_of(runtime().threads, is_other)) return;
   }
 }
+
+bool has_any_thread_died() { return some_thread_died; }
 
 void start_service_thread(std::string_view name, std::function<void()> body) {
   Handle object = kNamedThread.construct(Handle::at(system_group), new_string(name));

@@ -46,6 +46,8 @@ void detach_current_thread();
 void create_main_thread();
 /// Returns when this is the only thread that is not a daemon.
 void await_other_threads();
+/// Of an exception that nothing caught.
+bool has_any_thread_died();
 /// Starts a daemon thread in the system group that runs `body`, as a running thread.
 void start_service_thread(std::string_view name, std::function<void()> body);
 

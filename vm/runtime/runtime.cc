@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gc/check/crash_report.h"
+#include "vm/jdk/finalization.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
 #include "vm/launcher/launcher.h"
@@ -75,6 +76,9 @@ void Runtime::finish_collection(gc::Mutator& mutator, std::span<const Ref> clear
   hand_over_references(mutator, cleared);
   unload_dead_classes();
 }
+
+bool Runtime::is_finalization_pending() { return vm::is_finalization_pending(); }
+bool Runtime::await_finalization() { return vm::await_finalization(); }
 
 std::optional<gc::Usage> Runtime::metaspace() const {
   size_t bytes = class_counts().metaspace_bytes;

@@ -30,6 +30,9 @@ class Runtime final : public gc::Host {
   void visit_roots(gc::RootVisitor& visitor) override;
   void visit_weak_roots(gc::RootVisitor& visitor) override;
   void finish_collection(gc::Mutator& mutator, std::span<const Ref> cleared) override;
+  bool is_finalization_pending() override;
+  bool await_finalization() override;
+  bool allows_pauses_at_any_time() const override { return true; }
   std::optional<gc::Usage> metaspace() const override;
 
   const Options options;

@@ -99,6 +99,7 @@ void report_out_of_memory(std::string_view message) {
   runtime().run_stopped(report, "HeapDumper");
   if (!exits) return;
   print(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+  runtime().heap.report_out_of_memory(message);
   halt(3);
 }
 

@@ -1,8 +1,11 @@
 #include "workloads/synthetic/programs.h"
 
+#include <cmath>
 #include <future>
 
 #include "gc/check/crash_report.h"
+#include "gc/events/events.h"
+#include "gc/output/pause_statistics.h"
 #include "gc/threads/resources.h"
 #include "workloads/synthetic/binary_trees.h"
 #include "workloads/synthetic/collected_memory.h"
@@ -53,6 +56,14 @@ uint64_t run_threads(const Workload& workload, int64_t seed, auto work) {
   return checksum.value();
 }
 
+struct PauseList final : gc::Listener {
+  std::vector<gc::Interval> intervals;
+
+  void on_pause(const gc::Pause& pause) override {
+    intervals.push_back({pause.start_ms, pause.start_ms + pause.duration_ms});
+  }
+};
+
 /// Writes the log's end and the statistics.
 void finish(gc::Heap& heap) {
   RunningMutator mutator(heap);
@@ -79,6 +90,8 @@ std::vector<gc::Option> synthetic_parameters(std::string_view program) {
 SyntheticResult run_collected(const Workload& workload, int64_t seed, const gc::Settings& settings) {
   SyntheticHost host(settings, thread_count(workload));
   gc::CrashReport crash_report(host.heap());
+  auto pauses = std::make_shared<PauseList>();
+  host.heap().add_listener(pauses);
   SyntheticResult result;
   try {
     result.checksum = run_threads(workload, seed, [&](size_t thread, Random random) {
@@ -88,14 +101,15 @@ SyntheticResult run_collected(const Workload& workload, int64_t seed, const gc::
       });
     });
   } catch (const std::bad_alloc&) {
+    host.heap().report_out_of_memory("the workload does not fit in the heap");
     finish(host.heap());
     throw;
   }
+  host.heap().report_success();
   finish(host.heap());
-  for (const gc::PauseTotal& total : host.heap().pause_totals()) {
-    result.pauses += total.count;
-    result.pause_total_ms += total.total_ms;
-  }
+  gc::PauseTimeline timeline(pauses->intervals, INFINITY);
+  result.pauses = timeline.pauses().size();
+  result.pause_total_ms = timeline.total();
   return result;
 }
 

@@ -196,7 +196,9 @@ function figuresOf({map, completed}) {
     full: full.length,
     total: formatMs(pauses.reduce((sum, pause) => sum + pause.duration_ms, 0)),
     longest: formatMs(maximum(pauses.map((pause) => pause.duration_ms))),
-    end: completed ? 'completed' : 'out of memory',
+    end: completed === null ? 'not known' :
+        completed           ? 'completed' :
+                              'out of memory',
     floor: full.length ? `${formatBytes(full[0].used_after)} → ${formatBytes(full[full.length - 1].used_after)}` : '–'
   };
 }
@@ -223,6 +225,8 @@ function runSteps(run, isAlone) {
 
   const {count, full, total, longest} = figuresOf(run);
   const sampling = map.maps.length < map.pauses.length ? `${map.maps.length} of the pauses have a map.` : '';
+  const ending =
+      run.completed === null ? 'The recording ends' : `The program ${run.completed ? 'ends' : 'runs out of memory'}`;
   const overview = {
     command,
     phase: isAlone ? 'Whole run' : run.label,
@@ -230,8 +234,7 @@ function runSteps(run, isAlone) {
     draw: () => [charts, drawGrid(map.end, axis, 'At the end', HEAT.y)],
     sentences: [{
       detail: sampling || run.output.trim().split('\n').slice(-2).join('\n'),
-      text: `The program ${run.completed ? 'ends' : 'runs out of memory'} after ${formatMs(map.wall_ms)}, with ${
-                amount(count, 'pause')}` +
+      text: `${ending} after ${formatMs(map.wall_ms)}, with ${amount(count, 'pause')}` +
           (count ? ` (${full} full), of ${total} in all and ${longest} at most.` : '.')
     }]
   };

@@ -37,7 +37,7 @@
  *            used_before: number, used_after: number}} Pause
  * @typedef {{config: string, max_heap: number, wall_ms: number, pauses: Pause[], stalls: Pause[],
  *            maps: {pause: number, before: Tiling, after: Tiling}[], end: Tiling}} HeapMap
- * @typedef {{label: string, words: string[], completed: boolean, output: string, log: string, command: number,
+ * @typedef {{label: string, words: string[], completed: ?boolean, output: string, log: string, command: number,
  *            map: HeapMap}} Run
  * @typedef {Lesson & {runs: Run[], answers: Record<number, Answer>}} Runs
  *

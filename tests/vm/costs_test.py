@@ -1,0 +1,62 @@
+"""What the log and the statistics say of a Java program: its outcome, its stops, and cycles that it does not drive."""
+
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import CLASS_PATH, GCLAB, run
+
+CONCURRENT = ["cms", "tri-color", "g1"]
+PARTS = ["pause", "concurrent", "sweep", "pretouch", "pacing", "barrier"]
+
+
+class Costs(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def java(self, *words):
+        result = run([*GCLAB, "-XX:GCStats=s.json", "-Xlog:gc:file=gc.log::filecount=0", *CLASS_PATH, *words],
+                     cwd=self.folder)
+        self.log = (self.folder / "gc.log").read_text()
+        self.statistics = json.loads((self.folder / "s.json").read_text())
+        return result.stdout
+
+    def test_an_explicit_collection_can_be_a_cycle(self):
+        for config in CONCURRENT:
+            with self.subTest(config):
+                output = self.java(f"-XX:GCConfig={config}", "-XX:+ExplicitGCInvokesConcurrent", "Cycles", "explicit")
+                self.assertEqual(output, "cleared true\n")
+                self.assertRegex(self.log, r"Concurrent Mark Cycle \d")
+                self.assertNotIn("Pause Full", self.log)
+
+    def test_a_cycle_ends_while_the_program_is_idle(self):
+        for config in CONCURRENT:
+            with self.subTest(config):
+                self.assertEqual(self.java(f"-XX:GCConfig={config}", "-Xms64m", "-Xmx64m", "Cycles", "idle", "gc.log"),
+                                 "ended with true\n")
+
+    def test_the_outcome_is_told(self):
+        for ending, outcome in [("well", "ok"), ("starved", "out-of-memory"), ("badly", None)]:
+            with self.subTest(ending):
+                self.java("-Xmx16m", "Endings", ending)
+                self.assertEqual(self.statistics.get("outcome"), outcome)
+                self.assertEqual("Out of memory: Java heap space" in self.log, outcome == "out-of-memory")
+
+    def test_every_stop_is_a_pause_and_the_parts_of_collector_time_add_up(self):
+        self.java("-Xmx16m", "Endings", "well")
+        pauses = self.statistics["pauses"]
+        self.assertIn(("Safepoint", "ThreadDump"), [(pause["kind"], pause["cause"]) for pause in pauses])
+        self.assertAlmostEqual(self.statistics["summary"]["total_ms"], sum(pause["duration_ms"] for pause in pauses), 3)
+        self.assertAlmostEqual(self.statistics["collector_cpu_ms"],
+                               sum(self.statistics[f"{part}_cpu_ms"] for part in PARTS), 3)
+        self.assertEqual(self.statistics["progress"][-1]["allocated_bytes"], self.statistics["allocated_bytes"])
+
+    def test_the_summary_of_a_run_has_every_kind_of_pause(self):
+        result = run([GCLAB[0], "run", "lru-cache", "--config", "cms", "--heap", "80m", "--stats", "s.json"],
+                     cwd=self.folder)
+        statistics = json.loads((self.folder / "s.json").read_text())
+        self.assertIn("Initial Mark", [pause["kind"] for pause in statistics["pauses"]])
+        self.assertIn(f"cms: {statistics['summary']['count']} pauses", result.stderr)
