@@ -186,3 +186,6 @@ class Manageable(Script):
                                "capacity", *grow, "capacity", *shrink, "capacity")
             first, grown, shrunk = map(int, re.findall(r"capacity (\d+)", result.stdout))
             self.assertGreater(grown, 2 * max(first, shrunk), config)
+
+    def test_null_pointer_messages_can_be_turned_off(self):
+        self.compare([], ["message", "ShowCodeDetailsInExceptionMessages=false", "message"])

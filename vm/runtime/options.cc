@@ -142,7 +142,6 @@ class Parser {
     options_.metaspace_bytes = value<size_t>("MetaspaceSize");
     options_.max_metaspace_bytes = value<size_t>("MaxMetaspaceSize");
     options_.verify = value<bool>("BytecodeVerificationRemote");
-    options_.null_details = value<bool>("ShowCodeDetailsInExceptionMessages");
     for (auto [name, property] : kPropertyFlags) {
       const gc::Flag& flag = *find_declared(name);
       if (flag.origin != gc::FlagOrigin::standard) options_.properties[property] = flag.value_text();

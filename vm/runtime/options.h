@@ -35,7 +35,6 @@ struct Options {
   size_t max_metaspace_bytes = 0;
   bool verify = true;
   bool preview = false;
-  bool null_details = true;
   bool user_assertions = false;
   bool system_assertions = false;
   std::vector<AssertionRule> assertion_rules;  ///< In the order given.
