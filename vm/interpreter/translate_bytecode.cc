@@ -1,6 +1,7 @@
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/translator.h"
 #include "vm/jdk/references.h"
+#include "vm/loader/loader.h"
 
 namespace vm {
 namespace {
@@ -30,6 +31,13 @@ std::optional<int32_t> immediate(Op op, char type, std::optional<int64_t> bits) 
   auto narrow = static_cast<float>(value);
   if (op > Op::multiply || narrow != value) return {};
   return std::bit_cast<int32_t>(op == Op::subtract ? -narrow : narrow);
+}
+
+/// Whether this is one of the JDK's own fields that hold its Unsafe, VarHandles and the like. Whoever replaced those
+/// could make it write anywhere, so a check of their class would buy nothing.
+bool is_jdk_machinery(const Field& field, const Class& type) {
+  return field.holder->loader->is_boot() && !field.is(kPublic) &&
+         (type.package->name == "jdk/internal/misc" || type.package->name == "java/lang/invoke");
 }
 
 }  // namespace
@@ -318,7 +326,8 @@ void Translator::translate_get_static(const std::optional<Binding>& binding, cha
   Value& value = emit_get_field(binding, type);
   if (Ref object = is_constant ? gc::load(gc::field<Ref>(*binding->root, field->offset)) : Ref::null;
       object != Ref::null) {
-    value.likely = &class_of(object);
+    value.non_null = is_jdk_machinery(*field, class_of(object));
+    (value.non_null ? value.exact : value.likely) = &class_of(object);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "gc/threads/resources.h"
 #include "vm/interpreter/instruction.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/signals.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/threads.h"
@@ -13,7 +14,6 @@
 #include "vm/loader/definition.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/flags.h"
-#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 #include "vm/tools/tools.h"
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
 #include "vm/loader/access.h"
 #include "vm/loader/definition.h"
-#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm {

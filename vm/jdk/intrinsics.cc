@@ -6,8 +6,8 @@
 
 #include "vm/jdk/array_slice.h"
 #include "vm/jdk/builtins.h"
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/runtime/mapped_memory.h"
 
 // Short cuts for numbers, classes and arrays.
 
@@ -136,11 +136,11 @@ std::optional<int32_t> mismatch(Ref first, int64_t first_offset, Ref second, int
                                 int32_t shift) {
   size_t bytes = size_t{static_cast<uint32_t>(count)} << shift;
   if (bytes > kMaxIntrinsicBytes) return {};
-  auto compare = [=, left = &gc::field<char>(first, first_offset), right = &gc::field<char>(second, second_offset)] {
-    size_t same = std::memcmp(left, right, bytes) == 0 ? bytes : std::mismatch(left, left + bytes, right).first - left;
-    return same < bytes ? static_cast<int32_t>(same >> shift) : ~0;
-  };
-  return first != Ref::null && second != Ref::null ? compare() : access_or_decline(compare);
+  const char* left = &gc::field<char>(first, first_offset);
+  const char* right = &gc::field<char>(second, second_offset);
+  if (std::memcmp(left, right, bytes) == 0) return ~0;
+  size_t same = std::mismatch(left, left + bytes, right).first - left;
+  return same < bytes ? same >> shift : ~0;
 }
 
 uint32_t crc32c_of(uint32_t crc, std::span<const uint8_t> bytes) {
@@ -158,8 +158,8 @@ uint32_t crc32c_of_array(uint32_t crc, Ref array, int32_t begin, int32_t end) {
   return crc32c_of(crc, {gc::elements_of<uint8_t>(array) + begin, gc::elements_of<uint8_t>(array) + end});
 }
 
-std::optional<uint32_t> crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, int32_t end) {
-  return access_or_decline([=] { return crc32c_of(crc, {memory + begin, memory + end}); });
+uint32_t crc32c_of_memory(uint32_t crc, const uint8_t* memory, int32_t begin, int32_t end) {
+  return crc32c_of(crc, {memory + begin, memory + end});
 }
 
 /// The Vector API runs as plain Java code, but programs see the shapes that HotSpot prefers on this processor.
@@ -178,7 +178,7 @@ const Implementations kAll[] = {
      {{"registerNatives", builtin<register_vector_natives>}, {"getMaxLaneCount", builtin<max_lane_count>}}},
     {"java/util/zip/CRC32C",
      {},
-     {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", intrinsic<crc32c_of_memory>}}},
+     {{"updateBytes", intrinsic<crc32c_of_array>}, {"updateDirectByteBuffer", faulting_intrinsic<crc32c_of_memory>}}},
     {"java/lang/Float",
      {},
      {{"floatToRawIntBits", intrinsic<cast_bits<int32_t, float>>},
@@ -204,7 +204,7 @@ const Implementations kAll[] = {
     {"java/math/BigInteger",
      {},
      {{"implMulAdd", intrinsic<multiply_and_add>}, {"implMultiplyToLen", intrinsic<multiply>}}},
-    {"jdk/internal/util/ArraysSupport", {}, {{"vectorizedMismatch", intrinsic<mismatch>}}},
+    {"jdk/internal/util/ArraysSupport", {}, {{"vectorizedMismatch", faulting_intrinsic<mismatch>}}},
     {"java/lang/Class",
      {},
      {{"isInstance", intrinsic<is_instance_of>},

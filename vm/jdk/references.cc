@@ -13,7 +13,6 @@ namespace {
 constexpr std::string_view kReference = "java/lang/ref/Reference";
 constexpr std::string_view kSoftReference = "java/lang/ref/SoftReference";
 
-constinit JavaClass kReferenceClass{kReference};
 constinit JavaField<Handle> kReferent{kReference, "referent"};
 constinit JavaField<Handle> kNext{kReference, "next"};
 constinit JavaField<Handle> kDiscovered{kReference, "discovered"};
@@ -40,10 +39,6 @@ const Implementations kReferenceMethods{
 
 bool is_referent(const Field& field) { return field.name == "referent" && field.holder->name == kReference; }
 
-bool is_referent(Ref object, int64_t offset) {
-  return offset == referent_offset && kReferenceClass.is_instance(object);
-}
-
 void describe_reference(Class& type, gc::TypeDescription& description) {
   constexpr size_t kKindDepth = 2;  // Object, Reference, the kind.
   if (type.depth < kKindDepth || type.display[1]->name != kReference) return;
@@ -51,7 +46,10 @@ void describe_reference(Class& type, gc::TypeDescription& description) {
   for (auto [name, strength] : kStrengths) {
     if (kind.name == name) description.strength = strength;
   }
-  referent_offset = kReferent.offset();
+  if (reference_class == nullptr) {
+    reference_class = type.display[1];
+    referent_offset = kReferent.offset();
+  }
   description.reference = {.referent = kReferent.offset(), .inactive = kNext.offset()};
   if (description.strength == gc::Strength::soft) {
     description.reference.timestamp = kind.find_field("timestamp")->offset;

@@ -11,10 +11,17 @@ namespace vm {
 
 /// Whether this is Reference.referent, which the collector does not trace like other fields.
 bool is_referent(const Field& field);
-/// Where that field lies in a reference. No field's offset until a kind of reference is loaded.
-inline std::atomic<int64_t> referent_offset{-1};
-/// Whether `offset` in `object` is that field, for code that has no Field to ask.
-bool is_referent(Ref object, int64_t offset);
+
+/// java.lang.ref.Reference, and the offset of that field. They are noted when the first kind of reference is loaded,
+/// which is before a second thread starts.
+inline const Class* reference_class = nullptr;
+inline int64_t referent_offset = -1;
+
+/// The same question of a place, for code that has no Field to ask.
+inline bool is_referent(Ref object, int64_t offset) {
+  return offset == referent_offset && class_of(object).display[1] == reference_class;
+}
+
 /// Fills in the strength and layout if the class is a kind of reference.
 void describe_reference(Class& type, gc::TypeDescription& description);
 

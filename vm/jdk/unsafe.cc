@@ -4,12 +4,12 @@
 
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/definition.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/runtime.h"
 #include "vm/runtime/stack_walk.h"
 
@@ -30,98 +30,68 @@ T& place_at(Ref object, int64_t offset) {
   return *reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(gc::address_of(object)) + offset);
 }
 
-/// Runs `use` on a place. One outside the heap may fault, which declines the call.
-template <class T, class Use>
-auto access(Ref object, int64_t offset, Use use) {
-  T* place = &place_at<T>(object, offset);
-  if (object != Ref::null) [[likely]] {
-    return std::optional(use(*place));
-  }
-  return access_or_decline([=] { return use(*place); });
-}
-
 /// Reflection, VarHandles and method handles all come this way, to a reference's referent too.
-bool is_weak(Ref object, int64_t offset) {
-  return offset == referent_offset.load(std::memory_order_relaxed) && is_referent(object, offset);
+Ref load_reference(Ref object, int64_t offset) {
+  Ref& place = place_at<Ref>(object, offset);
+  return is_referent(object, offset) ? Thread::current().mutator.load_weak(place) : gc::load(place);
 }
 
 /// Plain accesses may be unaligned.
 template <class T>
-std::optional<T> get(Ref /*unsafe*/, Ref object, int64_t offset) {
-  if constexpr (std::is_same_v<T, Ref>) {
-    Ref& place = place_at<Ref>(object, offset);
-    return is_weak(object, offset) ? Thread::current().mutator.load_weak(place) : gc::load(place);
-  }
-  return access<char>(object, offset, [](char& place) {
-    T value;
-    std::memcpy(&value, &place, sizeof value);
-    return value;
-  });
+T get(Ref /*unsafe*/, Ref object, int64_t offset) {
+  if constexpr (std::is_same_v<T, Ref>) return load_reference(object, offset);
+  T value;
+  std::memcpy(&value, &place_at<char>(object, offset), sizeof value);
+  return value;
 }
 
-std::optional<bool> get_boolean(Ref /*unsafe*/, Ref object, int64_t offset) {
-  return access<uint8_t>(object, offset, [](uint8_t& place) { return place != 0; });
-}
+bool get_boolean(Ref unsafe, Ref object, int64_t offset) { return get<uint8_t>(unsafe, object, offset) != 0; }
 
 /// Runs `change` on a place, between the halves of the barrier if it holds a reference.
 template <class T, class Change>
 auto update(Ref object, int64_t offset, Change change) {
-  if constexpr (std::is_same_v<T, Ref>) {
-    Ref& place = place_at<Ref>(object, offset);
-    gc::Mutator& mutator = Thread::current().mutator;
-    mutator.before_write(object, {&place, 1});
-    std::optional result = change(place);
-    mutator.after_write(object, {&place, 1});
-    return result;
-  } else {
-    return access<T>(object, offset, change);
-  }
-}
-
-/// update() for a change that hands out the old value.
-template <class T, class Change>
-std::optional<T> get_and_update(Ref object, int64_t offset, Change change) {
-  if (std::is_same_v<T, Ref> && is_weak(object, offset)) {
-    Thread::current().mutator.load_weak(place_at<Ref>(object, offset));
-  }
-  return update<T>(object, offset, change);
+  T& place = place_at<T>(object, offset);
+  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.before_write(object, {&place, 1});
+  auto result = change(place);
+  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.after_write(object, {&place, 1});
+  return result;
 }
 
 template <class T>
-std::optional<int32_t> put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
+void put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
   std::atomic_thread_fence(std::memory_order_release);
   using Place = std::conditional_t<std::is_same_v<T, Ref>, Ref, char>;
-  return update<Place>(object, offset, [=](Place& place) {
-    std::memcpy(&place, &value, sizeof value);
-    return kDone;
-  });
+  update<Place>(object, offset, [=](Place& place) { return std::memcpy(&place, &value, sizeof value); });
+}
+
+/// A change that hands out the old value reads it too.
+template <class T>
+void note_read(Ref object, int64_t offset) {
+  if (std::is_same_v<T, Ref> && is_referent(object, offset)) load_reference(object, offset);
 }
 
 template <class T>
-std::optional<T> exchange(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  return get_and_update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).exchange(value); });
+T exchange(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
+  note_read<T>(object, offset);
+  return update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).exchange(value); });
 }
 
 template <class T>
-std::optional<T> compare_and_exchange(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  return get_and_update<T>(object, offset, [=](T& place) {
-    T found = expected;
-    std::atomic_ref(place).compare_exchange_strong(found, value);
-    return found;
-  });
+T compare_and_exchange(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
+  note_read<T>(object, offset);
+  update<T>(object, offset, [&](T& place) { return std::atomic_ref(place).compare_exchange_strong(expected, value); });
+  return expected;
 }
 
 template <class T>
-std::optional<bool> compare_and_set(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  return update<T>(object, offset, [=](T& place) {
-    T found = expected;
-    return std::atomic_ref(place).compare_exchange_strong(found, value);
-  });
+bool compare_and_set(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
+  return update<T>(object, offset,
+                   [&](T& place) { return std::atomic_ref(place).compare_exchange_strong(expected, value); });
 }
 
 template <class T>
-std::optional<T> get_and_add(Ref /*unsafe*/, Ref object, int64_t offset, T delta) {
-  return update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).fetch_add(delta); });
+T get_and_add(Ref /*unsafe*/, Ref object, int64_t offset, T delta) {
+  return std::atomic_ref(place_at<T>(object, offset)).fetch_add(delta);
 }
 
 using Intrinsics = std::vector<Implementation<Intrinsic>>;
@@ -134,18 +104,18 @@ void add_accessors(Intrinsics& all, std::string_view name, std::string_view type
   };
   for (auto pattern : {"get{0}(Ljava/lang/Object;J){1}", "get{0}Volatile", "get{0}Acquire",
                        "get{0}Unaligned(Ljava/lang/Object;J){1}"}) {
-    add(pattern, intrinsic<getter>);
+    add(pattern, faulting_intrinsic<getter>);
   }
   for (auto pattern :
        {"put{0}(Ljava/lang/Object;J{1})V", "put{0}Release", "put{0}Unaligned(Ljava/lang/Object;J{1})V"}) {
-    add(pattern, intrinsic<put<T>>);
+    add(pattern, faulting_intrinsic<put<T>>);
   }
-  add("put{0}Volatile", intrinsic<exchange<T>>);
+  add("put{0}Volatile", faulting_intrinsic<exchange<T>>);
   if constexpr (sizeof(T) >= 4 && !std::is_floating_point_v<T>) {
-    add("compareAndSet{0}", intrinsic<compare_and_set<T>>);
-    add("compareAndExchange{0}", intrinsic<compare_and_exchange<T>>);
-    add("getAndSet{0}", intrinsic<exchange<T>>);
-    if constexpr (std::is_integral_v<T>) add("getAndAdd{0}", intrinsic<get_and_add<T>>);
+    add("compareAndSet{0}", faulting_intrinsic<compare_and_set<T>>);
+    add("compareAndExchange{0}", faulting_intrinsic<compare_and_exchange<T>>);
+    add("getAndSet{0}", faulting_intrinsic<exchange<T>>);
+    if constexpr (std::is_integral_v<T>) add("getAndAdd{0}", faulting_intrinsic<get_and_add<T>>);
   }
 }
 

@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "vm/jdk/known.h"
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
-#include "vm/runtime/mapped_memory.h"
 
 namespace vm {
 namespace {

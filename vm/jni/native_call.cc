@@ -7,10 +7,10 @@
 #include "vm/jdk/boxes.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/mapped_memory.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
 #include "vm/loader/loader.h"
-#include "vm/runtime/mapped_memory.h"
 #include "vm/runtime/monitors.h"
 
 namespace vm {

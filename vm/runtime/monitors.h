@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "vm/runtime/handle.h"
 
 // An object's lock is two bits of its header and an entry on its owner's lock stack. Threads that wait for the lock or
@@ -16,15 +14,18 @@ constexpr size_t kFewHolds = 8;
 
 /// Whether the object is among the thread's newest few holds, as most that are asked about are.
 inline bool holds_lately(const Thread& thread, Ref object) {
-  std::span newest = std::span(thread.locks).last(std::min(thread.locks.size(), kFewHolds));
-  return std::any_of(newest.rbegin(), newest.rend(), [=](const HeldLock& lock) { return lock.object == object; });
+  size_t left = kFewHolds;
+  for (auto hold = thread.locks.rbegin(); hold != thread.locks.rend() && left-- > 0; ++hold) {
+    if (hold->object == object) return true;
+  }
+  return false;
 }
 
 /// Whether this thread holds the lock. It takes amortised constant time, however many the thread holds.
 bool holds_lock(Ref object);
 
 /// Takes the lock if it is free or this thread has taken it lately.
-inline bool try_lock(Thread& thread, Ref object, const Slot* frame) {
+[[gnu::always_inline]] inline bool try_lock(Thread& thread, Ref object, const Slot* frame) {
   uint64_t header = gc::header_of(object).bits;
   bool outermost = (header & kLockedBit) == 0;
   bool taken = outermost ? gc::header_word(object).compare_exchange_strong(header, header | kLockedBit)

@@ -1,0 +1,71 @@
+#include "vm/jdk/mapped_memory.h"
+
+#include <unwind.h>
+
+#include <csignal>
+
+#include "vm/runtime/exceptions.h"
+
+// The linker names the ends of VM_MAY_FAULT's section.
+extern const char kMayFaultBegin[] asm("__start_gclab_may_fault");
+extern const char kMayFaultEnd[] asm("__stop_gclab_may_fault");
+
+namespace vm {
+namespace {
+
+struct sigaction earlier_action;
+
+/// The registers that a call preserves, by their numbers in DWARF and in a signal's context.
+constexpr std::pair<int, int> kPreserved[] = {{3, REG_RBX},  {6, REG_RBP},  {12, REG_R12},
+                                              {13, REG_R13}, {14, REG_R14}, {15, REG_R15}};
+
+/// Looks up the faulting thread's stack for a function that may fault, and sets the registers as its return would.
+struct Recovery {
+  _Unwind_Reason_Code visit(_Unwind_Context* frame) {
+    const char* place = reinterpret_cast<const char*>(_Unwind_GetIP(frame));
+    if (!std::exchange(is_caller_next, place >= kMayFaultBegin && place < kMayFaultEnd)) return _URC_NO_REASON;
+    for (auto [number, index] : kPreserved) registers[index] = static_cast<greg_t>(_Unwind_GetGR(frame, number));
+    registers[REG_RSP] = static_cast<greg_t>(_Unwind_GetCFA(frame));
+    registers[REG_RIP] = reinterpret_cast<greg_t>(place);
+    registers[REG_RAX] = 0;
+    has_returned = true;
+    return _URC_END_OF_STACK;
+  }
+
+  greg_t* registers;
+  bool is_caller_next = false;
+  bool has_returned = false;
+};
+
+bool return_false(ucontext_t& context) {
+  Recovery recovery{context.uc_mcontext.gregs};
+  _Unwind_Backtrace([](_Unwind_Context* frame, void* self) { return static_cast<Recovery*>(self)->visit(frame); },
+                    &recovery);
+  return recovery.has_returned;
+}
+
+void on_bus_error(int signal, siginfo_t* fault, void* context) {
+  bool is_from_kernel = fault->si_code > 0;
+  if (is_from_kernel && return_false(*static_cast<ucontext_t*>(context))) return;
+  if ((earlier_action.sa_flags & SA_SIGINFO) != 0) {
+    earlier_action.sa_sigaction(signal, fault, context);
+  } else {
+    sigaction(signal, &earlier_action, nullptr);
+    std::raise(signal);
+  }
+}
+
+}  // namespace
+
+void handle_mapping_faults() {
+  struct sigaction action{};
+  action.sa_sigaction = on_bus_error;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  sigaction(SIGBUS, &action, &earlier_action);
+}
+
+void throw_mapping_fault() {
+  throw_new("java/lang/InternalError", "a fault occurred in an unsafe memory access operation");
+}
+
+}  // namespace vm
