@@ -3,7 +3,7 @@ add_library(gclab_lab STATIC ${sources})
 # For statistics files, which may have hundreds of megabytes: it reads three times as fast as nlohmann/json.
 find_path(RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(gclab_lab SYSTEM PRIVATE ${RAPIDJSON})
-target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
 install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_SOURCE_DIR}/scripts/charts.py
         DESTINATION share/gclab/scripts)
 

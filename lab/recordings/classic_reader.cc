@@ -4,10 +4,11 @@
 //     [CMS-concurrent-mark: 0.002/0.002 secs] [Times: user=0.00 sys=0.00, real=0.01 secs]
 //      (concurrent mode failure): 31082K->27139K(32768K), 0.0083575 secs] 40423K->27139K(47552K), 0.0124396 secs]
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "lab/recordings/log_reading.h"
@@ -21,6 +22,8 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMaxDepth = 32;
 constexpr size_t kMaxEventBytes = 16 << 10;
 constexpr size_t kMaxHeadBytes = 64;
+constexpr size_t kMaxClassBytes = 1024;
+constexpr size_t kMaxKindBytes = std::string_view("GC pause (").size();
 
 /// An open bracket.
 struct Event {
@@ -28,15 +31,32 @@ struct Event {
   double start_ms = kNotMeasured;
   bool may_hold_pause = false;
   std::string_view inner_kind{};  ///< What those within it say of it.
+  Sizes young{};
+  bool spans_lines = false;
 };
 
 bool is_concurrent(std::string_view text) {
-  return text.starts_with("CMS-concurrent-") || text.starts_with("GC concurrent-");
+  return text.starts_with("CMS-concurrent-") || text.starts_with("GC concurrent-") || text.starts_with("Concurrent ");
 }
 
 bool is_pause(std::string_view text) {
   auto starts = [&](std::string_view start) { return text.starts_with(start); };
-  return (starts("GC") || starts("Full GC")) && !is_concurrent(text) && !starts("GC Worker") && !starts("GC ref-");
+  return (starts("GC") || starts("Full GC") || starts("Pause ")) && !is_concurrent(text) && !starts("GC Worker") &&
+         !starts("GC ref-");
+}
+
+/// Whether a bracket before this text never closes: that of a range of addresses, or of an array's class in a
+/// histogram.
+bool stays_open(std::string_view text) {
+  std::string_view word = text.substr(0, text.find_first_of(" [];"));
+  std::string_view rest = text.substr(word.size());
+  if (word.size() == 1 && contains("BCDFIJSZ", word)) return !rest.starts_with(']');
+  return text.starts_with("0x") || text.starts_with('[') || (word.starts_with('L') && rest.starts_with(';'));
+}
+
+/// Shenandoah's are in milliseconds.
+double duration_of(std::string_view text) {
+  return std::fmax(number_before(text, " secs") * 1000, number_before(text, " ms"));
 }
 
 /// The kind of a pause that has these words, or that has an event within it that starts with them.
@@ -58,27 +78,36 @@ std::string_view kind_in(std::string_view text) {
 
 class ClassicReader {
  public:
-  explicit ClassicReader(const std::filesystem::path& file) : log_(file) {}
+  explicit ClassicReader(Files files) : log_(files) {}
 
-  Recording read() {
+  Log read() {
     log_.for_each_line([&](std::string_view line) { take(line); });
+    if (lost_pauses_ > 0) {
+      log_.recording.caveats.push_back(fmt::format("has {} of its pauses cut short, which are left out", lost_pauses_));
+    }
+    log_.may_lack_pauses |= lost_pauses_ > 0;
     return log_.finish();
   }
 
  private:
   void take(std::string_view line) {
-    if (size_t at = line.find("Total time for which application threads"); at != kNone && line.ends_with("seconds")) {
-      log_.add_stop(stamp_before(line.substr(0, at)), number_after(line, "stopped: ") * 1000, 1);
-    } else if (at = line.find("Application time: "); at != kNone) {
-      stamp_before(line.substr(0, at));
-    } else if (open_.empty()) {
-      take_header(line);
+    double time = kNotMeasured;
+    if (size_t at = std::min(line.find("Total time for which"), line.find("Application time: ")); at != kNone) {
+      time = stamp_before(line.substr(0, at));
     }
-    for (size_t at = 0; (at = line.find_first_of("[]")) != kNone; line.remove_prefix(at + 1)) {
-      append(line.substr(0, at));
-      line[at] == '[' ? open(line.substr(0, at), line.substr(at + 1)) : close();
+    if (open_.empty()) take_header(line);
+    log_.may_lack_pauses |= contains(line, "s]");
+    std::string_view rest = line;
+    for (size_t at = 0; (at = rest.find_first_of("[]")) != kNone; rest.remove_prefix(at + 1)) {
+      append(rest.substr(0, at));
+      rest[at] == '[' ? open(rest.substr(0, at), rest.substr(at + 1)) : close();
     }
-    append(line);
+    append(rest);
+    for (Event& event : open_) event.spans_lines = true;
+    // Before JDK 7u50 a stop has no stamp.
+    const auto& pauses = log_.recording.pauses;
+    if (std::isnan(time)) time = std::fmax(log_.now(), pauses.empty() ? kNotMeasured : pauses.back().end);
+    log_.take_remark(line, time, 1);
   }
 
   void take_header(std::string_view line) {
@@ -87,11 +116,18 @@ class ClassicReader {
       size_t begin = line.rfind('(', end) + 1;
       recording.provenance["hotspot"] = line.substr(begin, end - begin);
     }
-    if (!line.starts_with("CommandLine flags: ")) return;
+    is_rotated_ |= contains(line, " GC log file created ");
+    if (!contains(line, "CommandLine flags: ")) return;
+    // Each rotated file has the header again.
+    if (!std::exchange(is_rotated_, false)) {
+      if (!recording.pauses.empty()) log_.fail_at_second_run();
+      log_.extent.starts_run = true;
+    }
     constexpr std::string_view kConfig = "-XX:GCConfig=";
     size_t config = line.find(kConfig);
     std::string_view name = config == kNone ? "hotspot" : line.substr(config + kConfig.size());
     recording.collector = name.substr(0, name.find(" -XX:"));
+    log_.may_lack_pauses |= contains(line, "-XX:-PrintGC ");
     recording.heap_bytes = std::fmax(number_after(line, "-XX:MaxHeapSize="), 0);
   }
 
@@ -100,15 +136,19 @@ class ClassicReader {
     constexpr size_t kDateLength = std::string_view("2027-01-02T08:51:24.837+0000: ").size();
     // -XX:+PrintGCID adds "#7: ".
     if (size_t id = text.rfind('#'); id != kNone && text.find(' ', id) == text.size() - 1) text = text.substr(0, id);
-    double time = number_before(text, ": ") * 1000;
-    if (text.size() >= kDateLength && text[text.size() - 20] == 'T') {
-      double date = time_of_day_ms(text.substr(text.size() - kDateLength));
-      // A log with no uptime starts at its first line.
-      if (std::isnan(first_date_ms_)) first_date_ms_ = date;
-      time = date - first_date_ms_;
+    auto date_that_ends = [](std::string_view stamps) {
+      bool is_date = stamps.size() >= kDateLength && stamps[stamps.size() - 20] == 'T' && stamps.ends_with(": ");
+      return is_date ? time_of_day_ms(stamps.substr(stamps.size() - kDateLength)) : kNotMeasured;
+    };
+    if (double date = date_that_ends(text); !std::isnan(date)) return log_.time_of(kNotMeasured, date);
+    // Two threads that print at once may run their stamps together, and a whole one has three decimals.
+    constexpr size_t kTail = std::string_view(".113: ").size();
+    size_t begin = text.substr(0, text.size() - std::min<size_t>(2, text.size())).find_last_not_of("0123456789.,") + 1;
+    if (text.size() - begin <= kTail || text.find_first_of(".,", begin) != text.size() - kTail ||
+        text.substr(0, begin).ends_with('+') || text.substr(0, begin).ends_with('-')) {
+      return kNotMeasured;
     }
-    log_.recording.wall_ms = std::fmax(log_.recording.wall_ms, time);
-    return time;
+    return log_.time_of(number_before(text, ": ") * 1000, date_that_ends(text.substr(0, begin)));
   }
 
   void append(std::string_view text) {
@@ -118,73 +158,86 @@ class ClassicReader {
   void open(std::string_view before, std::string_view rest) {
     bool is_event = is_pause(rest) || is_concurrent(rest);
     bool follows_pause = rest.starts_with("Times: ") || rest.starts_with("Eden: ");
-    // Any other bracket outside an event is the program's, and a range of addresses ends with a parenthesis.
-    if ((open_.empty() && !is_event && !follows_pause) || rest.starts_with("0x")) return;
-    if (open_.size() == kMaxDepth) open_.clear();
+    // Any other bracket outside an event is the program's.
+    if ((open_.empty() && !is_event && !follows_pause) || stays_open(rest.substr(0, kMaxClassBytes))) return;
     // A pause within another, but for the one that may start a remark, shows that the other was cut short.
-    if (is_pause(rest) && !open_.empty() && !std::exchange(open_.front().may_hold_pause, false)) open_.clear();
+    if (open_.size() == kMaxDepth ||
+        (is_pause(rest) && !open_.empty() && !std::exchange(open_.front().may_hold_pause, false))) {
+      lost_pauses_ += is_pause(open_.front().text) ? 1 : 0;
+      open_.clear();
+    }
     open_.push_back({.start_ms = is_event ? stamp_before(before) : kNotMeasured,
-                     .may_hold_pause = rest.substr(0, kMaxHeadBytes).find("[YG occupancy") != kNone});
+                     .may_hold_pause = contains(rest.substr(0, kMaxHeadBytes), "[YG occupancy")});
   }
 
   void close() {
     if (open_.empty()) return;
+    double duration = duration_of(open_.back().text);
+    // It is the program's, printed between the lines of a pause.
+    if (std::isnan(duration) && open_.back().spans_lines && is_pause(open_.back().text)) return;
     Event event = std::move(open_.back());
     open_.pop_back();
     std::string_view text = event.text;
-    double duration = number_before(text, " secs") * 1000;
+    stamps_ends_ |= text.ends_with(", start");
     if (is_concurrent(text)) {
-      // Its stamp is that of its end.
-      double end = event.start_ms;
-      if (!std::isnan(end - duration)) log_.recording.concurrent_phases.push_back({std::max(0.0, end - duration), end});
-      last_pause_.reset();
+      take_concurrent_phase(event, duration);
+    } else if (is_pause(text) && open_.empty()) {
+      if (!std::isnan(duration)) take_pause(event, duration);
     } else if (is_pause(text)) {
       // CMS may collect the young generation within a remark, whose time covers both.
-      if (open_.empty() && !std::isnan(duration)) take_pause(event, duration);
+      log_.allocation.add_collection({log_.now(), log_.now()}, sizes_in(text), event.young);
     } else if (!open_.empty()) {
       if (std::string_view kind = kind_in(text); !kind.empty()) open_.back().inner_kind = kind;
-    } else if (last_pause_ && text.starts_with("Times: ")) {
-      log_.add_cpu_time(number_after(text, "user=") + number_after(text, "sys="));
-    } else if (last_pause_ && !last_had_sizes_ && contains(text, "Heap: ")) {
-      take_sizes(text.substr(text.find("Heap: ")));
+      if (is_young_generation(text)) open_.back().young = sizes_in(text);
+    } else if (follows_pause_ && text.starts_with("Times: ")) {
+      log_.add_cpu_time(text, "user=", "sys=");
+    } else if (follows_pause_ && !last_had_sizes_ && contains(text, "Heap: ")) {
+      log_.add_sizes(sizes_in(text.substr(text.find("Heap: "))));
     }
+  }
+
+  void take_concurrent_phase(const Event& event, double duration) {
+    follows_pause_ = false;
+    if (std::isnan(event.start_ms + duration)) return;
+    bool is_shenandoahs = event.text.starts_with("Concurrent ");
+    double end = event.start_ms + (is_shenandoahs && !stamps_ends_ ? duration : 0);
+    log_.recording.concurrent_phases.push_back({std::max(0.0, end - duration), end});
+    if (is_shenandoahs) log_.add_concurrent_sizes(log_.recording.concurrent_phases.back(), sizes_in(event.text));
   }
 
   void take_pause(const Event& event, double duration) {
+    constexpr double kSlackMs = 100;
     std::string_view text = event.text;
-    if (std::isnan(event.start_ms))
-      log_.fail("this pause has no time; log with -XX:+PrintGCTimeStamps or -Xloggc:FILE");
-    if (contains(text, "(Allocation Stall)")) {
-      last_pause_.reset();
-      return log_.add_stall(event.start_ms, duration);
+    // Another thread's words may have come between the stamp and the bracket.
+    double start = std::isnan(event.start_ms) ? log_.now() : event.start_ms;
+    if (std::isnan(start)) log_.fail("this pause has no time; log with -XX:+PrintGCTimeStamps or -Xloggc:FILE");
+    follows_pause_ = !contains(text, "(Allocation Stall)");
+    if (!follows_pause_) return log_.add_stall(start, duration);
+    log_.require_order(start, duration + kSlackMs);
+    if (text.starts_with("Pause ")) {
+      log_.add_pause(text.substr(text.find(' ') + 1), stamps_ends_ ? start - duration : start, duration);
+    } else {
+      std::string_view kind = !kind_in(text).empty() ? kind_in(text) : event.inner_kind;
+      log_.sweeps_concurrently |= kind == "Initial Mark";
+      std::string_view causes = text.substr(std::min(text.substr(0, kMaxKindBytes).find(" ("), text.size()));
+      log_.add_pause(fmt::format("{}{}", kind.empty() ? "Young" : kind, causes), start, duration);
     }
-    constexpr double kClockSlackMs = 100;
-    if (!log_.recording.pauses.empty() && event.start_ms < latest_start_ms_ - duration - kClockSlackMs) {
-      log_.fail("a second run starts here; give each run a log of its own");
-    }
-    latest_start_ms_ = event.start_ms;
-    std::string_view kind = !kind_in(text).empty() ? kind_in(text) : event.inner_kind;
-    log_.add_pause(kind.empty() ? "Young" : kind, event.start_ms, duration);
-    last_pause_ = {event.start_ms, event.start_ms + duration};
-    take_sizes(text);
-  }
-
-  void take_sizes(std::string_view text) {
     Sizes sizes = sizes_in(text);
     last_had_sizes_ = !std::isnan(sizes.before);
-    log_.add_sizes(last_pause_->start, last_pause_->end, sizes.before, sizes.after, sizes.capacity);
+    log_.add_sizes(sizes, event.young);
   }
 
   LogReading log_;
   std::vector<Event> open_;
-  std::optional<gc::Interval> last_pause_;  ///< Unless another event has followed it.
+  size_t lost_pauses_ = 0;
+  bool follows_pause_ = false;  ///< Whether the last event was one.
   bool last_had_sizes_ = false;
-  double latest_start_ms_ = 0;
-  double first_date_ms_ = kNotMeasured;
+  bool is_rotated_ = false;
+  bool stamps_ends_ = false;  ///< Shenandoah does, once it gives each start a line of its own.
 };
 
 }  // namespace
 
-Recording read_classic_log(const std::filesystem::path& file) { return ClassicReader(file).read(); }
+Log read_classic_log(Files files) { return ClassicReader(files).read(); }
 
 }  // namespace lab

@@ -10,24 +10,23 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-/// The program may have printed part of a line before it, such as a prompt.
-std::string_view without_program_output(std::string_view line) {
-  size_t end = std::min(line.find("] GC("), line.find("] Safepoint \""));
-  if (end == kNone) return line;
-  size_t begin = end + 1;
-  while (begin != kNone && begin != 0 && line[begin - 1] == ']') begin = line.rfind('[', begin - 1);
-  return begin == kNone ? line : line.substr(begin);
+/// Where the next "[...]" starts.
+size_t next_decoration(std::string_view line) {
+  size_t close = line.find(']', line.find('['));
+  return close == kNone ? kNone : line.rfind('[', close);
 }
 
 }  // namespace
 
-LogLine::LogLine(std::string_view line) {
-  line = without_program_output(line);
-  for (size_t end = 0; line.starts_with('[') && (end = line.find(']')) != kNone; line.remove_prefix(end + 1)) {
-    std::string_view decoration = line.substr(1, end - 1);
-    take_decoration(decoration.substr(0, decoration.find_last_not_of(' ') + 1));
+LogLine::LogLine(std::string_view line) : text(line) {
+  // What comes before the VM's words, from the program or from whatever gathered its output, may have brackets too.
+  for (size_t at = 0; (at = next_decoration(line)) != kNone;) {
+    LogLine candidate;
+    line = candidate.text = candidate.take_decorations(line.substr(at));
+    bool is_sure = !candidate.tags.empty() || line.starts_with("GC(") || line.starts_with("Safepoint \"");
+    if (is_sure || !std::isnan(candidate.uptime_ms) || !std::isnan(candidate.clock_ms)) *this = candidate;
+    if (is_sure) break;
   }
-  text = line.substr(line.starts_with(' ') ? 1 : 0);
   if (!text.starts_with("GC(")) return;
   text.remove_prefix(3);
   id = take_number(text);
@@ -36,9 +35,20 @@ LogLine::LogLine(std::string_view line) {
   if (text.size() > 3 && text.substr(1, 2) == ": ") text.remove_prefix(3);
 }
 
+std::string_view LogLine::take_decorations(std::string_view line) {
+  while (line.starts_with('[') && next_decoration(line) == 0) {
+    size_t end = line.find(']');
+    std::string_view decoration = line.substr(1, end - 1);
+    take_decoration(decoration.substr(0, decoration.find_last_not_of(' ') + 1));
+    line.remove_prefix(end + 1);
+  }
+  return line.substr(line.starts_with(' ') ? 1 : 0);
+}
+
 void LogLine::take_decoration(std::string_view decoration) {
   if (decoration == "info" || decoration == "debug" || decoration == "trace") level = decoration;
   if (decoration == "gc" || decoration.starts_with("gc,")) tags = decoration;
+  if (decoration.empty() || decoration[0] > '9') return;
   std::string_view unit = decoration;
   double number = take_number(unit);
   if (std::isnan(number)) return;

@@ -20,6 +20,9 @@ struct LogLine {
   std::string_view text;     ///< What follows that.
 
  private:
+  LogLine() = default;
+  /// Returns what follows them.
+  std::string_view take_decorations(std::string_view line);
   void take_decoration(std::string_view decoration);
 };
 

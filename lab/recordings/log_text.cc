@@ -44,6 +44,24 @@ double size_after(std::string_view text, std::string_view label) {
   return at == kNone ? kNotMeasured : size_at(text.substr(at + label.size()));
 }
 
+double number_between(std::string_view text, std::string_view label, std::string_view unit) {
+  size_t at = text.find(label);
+  std::string_view rest = at == kNone ? "" : text.substr(at + label.size());
+  double number = take_number(rest);
+  return rest.starts_with(unit) ? number : kNotMeasured;
+}
+
+double cut_at_duration(std::string_view& text) {
+  for (size_t end = text.find("ms"); end != kNone; end = text.find("ms", end + 1)) {
+    size_t space = text.substr(0, end).find_last_not_of("0123456789.,");
+    if (space == kNone || text[space] != ' ' || text.find_first_of(".,m", space) == end) continue;
+    double duration = number_before(text.substr(space, end - space), "");
+    text = text.substr(0, space);
+    return duration;
+  }
+  return kNotMeasured;
+}
+
 double number_before(std::string_view text, std::string_view unit) {
   if (!text.ends_with(unit)) return kNotMeasured;
   text.remove_suffix(unit.size());

@@ -17,6 +17,12 @@ double take_number(std::string_view& text);
 double number_after(std::string_view text, std::string_view label);
 double size_after(std::string_view text, std::string_view label);
 
+/// The number that follows `label`, if `unit` follows it in turn: a line may be cut short.
+double number_between(std::string_view text, std::string_view label, std::string_view unit);
+
+/// The first time like " 2.474ms". `text` becomes what stands before it.
+double cut_at_duration(std::string_view& text);
+
 /// The number that stands right before `unit`, which must end the text: 2.474 for "Pause 2.474ms" and "ms".
 double number_before(std::string_view text, std::string_view unit);
 
@@ -31,5 +37,10 @@ struct Sizes {
 
 /// From the first "6M->2M(23M)", G1's "6.0M(23.0M)->2.0M(23.0M)" or ZGC's "6M(9%)->2M(3%)".
 Sizes sizes_in(std::string_view text);
+
+/// Whether it starts with HotSpot's name for a young generation.
+inline bool is_young_generation(std::string_view text) {
+  return text.starts_with("DefNew") || text.starts_with("ParNew") || text.starts_with("PSYoungGen");
+}
 
 }  // namespace lab

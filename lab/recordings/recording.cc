@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <fstream>
-
-#include "gc/config/input.h"
 
 namespace lab {
 namespace {
 
-/// Keeps what lies in the window, in the window's time.
+/// Keeps what lies in the window, and cuts what crosses its edges.
 template <class Interval>
 void clip(std::vector<Interval>& intervals, double from, double to) {
   std::erase_if(intervals, [&](const Interval& each) { return each.end <= from || each.start >= to; });
   for (Interval& each : intervals) {
-    each.start = std::max(each.start, from) - from;
-    each.end = std::min(each.end, to) - from;
+    each.start = std::max(each.start, from);
+    each.end = std::min(each.end, to);
   }
 }
 
@@ -62,8 +58,8 @@ void share_out_progress(Recording& recording, double from, double to) {
     double before = total_at(rows, from);
     recording.*member = total_at(rows, to) - before;
     std::erase_if(rows, [&](Recording::Progress row) { return row.time <= from || row.time >= to; });
-    for (Recording::Progress& row : rows) row = {row.time - from, row.total - before};
-    rows.push_back({to - from, recording.*member});
+    for (Recording::Progress& row : rows) row.total -= before;
+    rows.push_back({to, recording.*member});
   }
 }
 
@@ -108,16 +104,28 @@ void Recording::restrict_to(double from_ms, double to_ms) {
   clip(pauses, from, to);
   clip(concurrent_phases, from, to);
   std::erase_if(occupancy_between_pauses, [&](Occupancy point) { return point.time < from || point.time > to; });
-  for (Occupancy& point : occupancy_between_pauses) point.time -= from;
-  wall_ms = to - from;
-  clock_origin_ms += from;
+  wall_ms = to;
+  move_origin_to(from);
+}
+
+void Recording::move_origin_to(double time) {
+  auto move = [&](gc::Interval& interval) { interval = {std::max(0.0, interval.start - time), interval.end - time}; };
+  std::ranges::for_each(pauses, move);
+  std::ranges::for_each(concurrent_phases, move);
+  for (Occupancy& point : occupancy_between_pauses) point.time = std::max(0.0, point.time - time);
+  for (auto& [name, rows] : progress) {
+    for (Progress& row : rows) row.time -= time;
+  }
+  wall_ms -= time;
+  clock_origin_ms += time;
 }
 
 void Recording::use_format_1() {
   if (format == 1) return;
   format = 1;
-  std::erase_if(pauses,
-                [&](const Pause& each) { return names[each.kind] == kSafepoint || names[each.kind] == kPacing; });
+  std::erase_if(pauses, [&](const Pause& each) {
+    return names[each.kind] == kSafepoint || names[each.kind] == kPacing || names[each.cause] == kAwaitedCollection;
+  });
   allocated_bytes = kNotMeasured;
 }
 
@@ -136,8 +144,10 @@ bool Recording::is_collection(const Pause& pause) const {
 }
 
 double Recording::collections() const {
-  if (!knows_pauses) return kNotMeasured;
-  return static_cast<double>(std::ranges::count_if(pauses, [&](const Pause& pause) { return is_collection(pause); }));
+  auto count = std::ranges::count_if(pauses, [&](const Pause& pause) { return is_collection(pause); });
+  // Before JDK 13, a stop's line does not say what it was for.
+  bool has_only_nameless_stops = count == 0 && !pauses.empty() && pauses[0].cause == 0;
+  return knows_pauses && !has_only_nameless_stops ? static_cast<double>(count) : kNotMeasured;
 }
 
 std::map<std::string, double> Recording::phase_ms() const {
@@ -176,14 +186,6 @@ std::vector<double> Recording::pause_lengths() const {
   std::vector<double> lengths(merged.pauses().size());
   std::ranges::transform(merged.pauses(), lengths.begin(), [](gc::Interval pause) { return pause.end - pause.start; });
   return lengths;
-}
-
-Recording read_recording(const std::filesystem::path& file) {
-  std::ifstream in(file);
-  if (!in) throw gc::InputError("cannot read " + file.string() + ": " + std::strerror(errno));
-  char first = 0;
-  while (in >> first && (first & 0x80) != 0) continue;  // A byte order mark.
-  return first == '{' ? read_statistics(file) : read_log(file);
 }
 
 }  // namespace lab

@@ -39,6 +39,8 @@ struct Recording {
   static constexpr std::string_view kSafepoint = "Safepoint";
   static constexpr std::string_view kStall = "Stall";
   static constexpr std::string_view kPacing = "Pacing";
+  /// The cause of a stall from a failed allocation until Shenandoah has collected in a pause.
+  static constexpr std::string_view kAwaitedCollection = "Awaited collection";
 
   /// HotSpot's logs seldom tell, and statistics of format 1 never do.
   enum class Ending : uint8_t { unknown, ok, out_of_memory };
@@ -76,6 +78,7 @@ struct Recording {
   bool knows_pauses = true;  ///< If not, the run had pauses that its log leaves out.
   std::string collector{};
   Provenance provenance{};
+  std::vector<std::string> caveats{};  ///< Each goes on from "The log".
   double heap_bytes = 0;
   double clock_origin_ms = kNotMeasured;  ///< Time 0, on the system's monotonic clock.
   double wall_ms = 0;
@@ -108,6 +111,8 @@ struct Recording {
   /// Makes the figures those of this window, whose start becomes time 0; one that cannot be told for it becomes not
   /// measured. Memory's peaks and lifetimes stay those of the whole run, and so do all totals of format 1.
   void restrict_to(double from_ms, double to_ms);
+  /// Makes this time 0, and drops nothing.
+  void move_origin_to(double time);
   /// Gives a log the figures that results of format 1 took from it.
   void use_format_1();
 
@@ -143,5 +148,13 @@ Recording read_log(const std::filesystem::path& file);
 
 /// Reads either. Throws InputError.
 Recording read_recording(const std::filesystem::path& file);
+
+struct RecordedRun {
+  std::vector<std::filesystem::path> files;  ///< In order of time.
+  Recording recording;
+};
+
+/// Reads each file as a run, but the files of one rotated log, in any order, as one. Throws InputError.
+std::vector<RecordedRun> read_recordings(const std::vector<std::filesystem::path>& files);
 
 }  // namespace lab

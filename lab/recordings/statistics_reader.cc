@@ -1,20 +1,44 @@
 #include <fmt/format.h>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
-#include <rapidjson/filereadstream.h>
 #include <rapidjson/reader.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
-#include <memory>
 
 #include "gc/config/input.h"
+#include "lab/recordings/input_file.h"
 #include "lab/recordings/recording.h"
 
 namespace lab {
 namespace {
+
+/// A file as RapidJSON reads it.
+class ByteStream {
+ public:
+  using Ch = char;
+
+  explicit ByteStream(const std::filesystem::path& path) : file_(path), piece_(file_.read()) {}
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  char Peek() const { return piece_.empty() ? '\0' : piece_[0]; }
+  char Take() {
+    if (piece_.empty()) return '\0';
+    char byte = piece_[0];
+    piece_.remove_prefix(1);
+    if (piece_.empty()) piece_ = file_.read();
+    offset_++;
+    return byte;
+  }
+  size_t Tell() const { return offset_; }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  InputFile file_;
+  std::string_view piece_;
+  size_t offset_ = 0;
+};
 
 /// The plain members of one JSON object.
 struct Object {
@@ -159,11 +183,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 }  // namespace
 
 Recording read_statistics(const std::filesystem::path& file) {
-  std::unique_ptr<FILE, int (*)(FILE*)> in(std::fopen(file.c_str(), "rb"), std::fclose);
-  if (!in) throw gc::InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-  std::array<char, 1 << 16> buffer;
-  rapidjson::FileReadStream bytes(in.get(), buffer.data(), buffer.size());
-  rapidjson::EncodedInputStream<rapidjson::UTF8<>, rapidjson::FileReadStream> text(bytes);
+  ByteStream bytes(file);
+  rapidjson::EncodedInputStream<rapidjson::UTF8<>, ByteStream> text(bytes);
   Handler handler;
   if (auto result = rapidjson::Reader().Parse<rapidjson::kParseIterativeFlag>(text, handler); result.IsError()) {
     handler.fault = fmt::format("at byte {}: {}", result.Offset(), rapidjson::GetParseError_En(result.Code()));

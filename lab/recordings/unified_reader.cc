@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "lab/recordings/log_line.h"
 #include "lab/recordings/log_reading.h"
@@ -11,17 +12,30 @@
 namespace lab {
 namespace {
 
-/// "Young" from "Young (Normal) 6M->2M(23M) 2.474ms", and "Merge Heap Roots" from "  Merge Heap Roots: 0.03ms".
-std::string_view name_in(std::string_view text) {
-  text = text.substr(0, std::min({text.rfind(' '), text.find(" ("), text.rfind(' ', text.find("->"))}));
+/// "Merge Heap Roots" from "  Merge Heap Roots:".
+std::string_view phase_name(std::string_view text) {
+  text = text.substr(0, text.find(" ("));
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   return text.substr(0, text.find_last_not_of(": ") + 1);
+}
+
+bool is_generation(std::string_view text) {
+  return is_young_generation(text) || text.starts_with("Tenured: ") || text.starts_with("ParOldGen: ") ||
+         text.starts_with("PSOldGen: ") || text.starts_with("CMS: ");
+}
+
+/// gclab has others, whose pauses do not tell all that they free.
+bool is_hotspots_collector(std::string_view name) {
+  constexpr std::array kNames = {"Serial", "Parallel", "Concurrent Mark", "G1", "Shenandoah", "The Z", "Epsilon"};
+  return std::ranges::any_of(kNames, [&](const char* each) { return name.starts_with(each); });
 }
 
 /// The program's own lines may start with a time in brackets too.
 bool is_the_vms(const LogLine& line) {
   constexpr std::array kKnownWords = {
-      "Using ", "Collector: ", "Version: ", "Max Capacity: ", "Safepoint \"", " Stall (", "Total time for which"};
+      "Using ",   "Collector: ",          "Version: ",       "Max Capacity: ",  "Safepoint \"",
+      " Stall (", "Total time for which", "Out of memory: ", "Out Of Memory (", "pacing accrued",
+      "%): ",     "Failed to allocate ",  "K, used ",        "M, capacity ",    " committed, "};
   if (!line.tags.empty() || !std::isnan(line.id)) return true;
   if (std::isnan(line.uptime_ms) && std::isnan(line.clock_ms)) return false;
   return !line.level.empty() || line.text == "Heap" ||
@@ -30,41 +44,65 @@ bool is_the_vms(const LogLine& line) {
 
 class UnifiedReader {
  public:
-  explicit UnifiedReader(const std::filesystem::path& file) : log_(file) {}
+  explicit UnifiedReader(Files files) : log_(files) {}
 
-  Recording read() {
+  Log read() {
     log_.for_each_line([&](std::string_view text) {
       if (LogLine line(text); is_the_vms(line)) take(line);
     });
+    bool has_collections = !std::isnan(log_.extent.least_id);
+    log_.extent.starts_run |= log_.extent.least_id == 0;
+    log_.may_lack_pauses = has_collections || !names_collector_;
+    log_.hides_freeing |= is_zgc_ && !tells_reclaimed_;
+    if (log_.recording.collector.empty() && (has_collections || has_tags_)) log_.recording.collector = "hotspot";
     return log_.finish();
   }
 
  private:
   void take(const LogLine& line) {
-    // A log with no uptime starts at its first line.
-    if (std::isnan(first_clock_ms_)) first_clock_ms_ = line.clock_ms;
-    now_ = std::isnan(line.uptime_ms) ? line.clock_ms - first_clock_ms_ : line.uptime_ms;
-    log_.recording.wall_ms = std::fmax(log_.recording.wall_ms, now_);
+    now_ = log_.time_of(line.uptime_ms, line.clock_ms);
+    has_tags_ |= !line.tags.empty() && !std::isnan(now_);
     if (line.resolution_ms < 1) log_.recording.clock_origin_ms = line.monotonic_ms - line.uptime_ms;
+    log_.extent.least_id = std::fmin(log_.extent.least_id, line.id);
+    log_.extent.greatest_id = std::fmax(log_.extent.greatest_id, line.id);
     if (line.level == "debug" || line.level == "trace") return;
     if (!std::isnan(line.id)) return take_collection(line);
 
     std::string_view text = line.text;
+    bool is_plain = line.tags == "gc" || line.tags.empty();
     if (text.starts_with("Safepoint \"")) {
-      // JDK 25 counts threads after the times.
-      std::string_view times = text.substr(0, text.find(", Threads"));
-      if (times.ends_with(" ns")) log_.add_stop(now_, number_after(times, "Total: ") / 1e6, line.resolution_ms);
-    } else if (text.starts_with("Total time for which application threads were stopped")) {
-      if (text.ends_with("seconds")) log_.add_stop(now_, number_after(text, "stopped: ") * 1000, line.resolution_ms);
+      take_safepoint(line);
     } else if (text.starts_with("Allocation Stall (") || text.starts_with("Relocation Stall (")) {
-      double duration = number_before(text, "ms");
+      text.remove_prefix(std::min(text.find(") "), text.size()));
+      double duration = cut_at_duration(text);
       log_.add_stall(now_ - duration, duration);
-    } else if (text.starts_with("Using ") && (line.tags == "gc" || line.tags.empty())) {
-      if (!log_.recording.pauses.empty()) log_.fail("a second run starts here; give each run a log of its own");
-      log_.recording.collector = text == "Using libgc" ? "libgc" : "hotspot";
-    } else if (line.tags == "gc,init" || line.tags.empty()) {
-      take_setup(text);
+    } else if (is_plain && text.starts_with("Using ") && !contains(text, " workers")) {
+      take_collector(line, text.substr(text.find(' ') + 1));
+    } else if (is_plain && text.starts_with("Out of memory: ")) {
+      log_.recording.outcome = Recording::Ending::out_of_memory;
+    } else if (is_plain && text.starts_with("Out Of Memory (")) {
+      log_.failed_allocation_ms = now_;
+    } else {
+      if (line.tags == "gc,init" || line.tags.empty()) take_setup(text);
+      log_.take_remark(text, now_, line.resolution_ms);
     }
+  }
+
+  void take_safepoint(const LogLine& line) {
+    std::string_view operation = line.text.substr(line.text.find('"') + 1);
+    log_.require_order(now_, kSlackMs);
+    log_.add_stop(operation.substr(0, operation.find('"')), now_, number_between(line.text, "Total: ", " ns") / 1e6,
+                  line.resolution_ms);
+  }
+
+  void take_collector(const LogLine& line, std::string_view name) {
+    bool is_hotspots = is_hotspots_collector(name);
+    // Without tags, other lines start with the same word.
+    if (line.tags.empty() && !is_hotspots && (names_collector_ || !std::isnan(log_.extent.least_id))) return;
+    if (!std::isnan(log_.extent.least_id)) log_.fail_at_second_run();
+    log_.recording.collector = name.starts_with("libgc") ? "libgc" : "hotspot";
+    log_.hides_freeing = !is_hotspots;
+    log_.extent.starts_run = names_collector_ = true;
   }
 
   void take_setup(std::string_view text) {
@@ -78,53 +116,97 @@ class UnifiedReader {
 
   void take_collection(const LogLine& line) {
     std::string_view text = line.text;
+    log_.require_order(now_, kSlackMs);
+    if (line.tags.ends_with("start")) return;
     if (text.starts_with("User=")) {
-      if (text.ends_with('s')) log_.add_cpu_time(number_after(text, "User=") + number_after(text, "Sys="));
-      return;
+      if (contains(text, "Real=")) log_.add_cpu_time(text, "User=", "Sys=");
+    } else if (is_generation(text)) {
+      take_generation(text);
+    } else if (text.starts_with("Pause ")) {
+      take_pause(line);
+    } else if (size_t end = text.rfind("M ("); end != std::string_view::npos && contains(text, "Reclaimed: ")) {
+      // The last column of ZGC's table is for the whole cycle.
+      log_.allocation.add_freed(number_before(text.substr(0, end), "") * kMegabyte);
+      tells_reclaimed_ = true;
+    } else if (!std::isnan(now_)) {
+      take_phase(line);
     }
-    double duration = number_before(text, "ms");
+  }
+
+  void take_generation(std::string_view text) {
+    Sizes sizes = sizes_in(text);
+    if (is_young_generation(text)) {
+      young_ = generations_ = sizes;
+    } else {
+      generations_.before += sizes.before;
+      generations_.after += sizes.after;
+    }
+  }
+
+  void take_phase(const LogLine& line) {
+    std::string_view text = line.text;
+    double duration = cut_at_duration(text);
     bool is_timed = !std::isnan(duration);
-    bool is_pause = text.starts_with("Pause ");
-    if (is_pause && !is_timed) return;
-    if (text.starts_with("Pause Full (Allocation Stall)")) return log_.add_stall(now_ - duration, duration);
-    if (is_pause) {
-      take_pause(line, duration);
-    } else if (std::isnan(now_)) {
-      return;
-    } else if (is_timed && text.starts_with("Concurrent ")) {
+    bool is_concurrent = text.starts_with("Concurrent ");
+    bool is_zgcs_cycle = contains(text, " Collection (");
+    if (is_timed && is_concurrent) {
       log_.recording.concurrent_phases.push_back({now_ - duration, now_});
     } else if (is_timed && line.tags == "gc,phases") {
-      log_.add_phase(name_in(text), duration);
+      log_.add_phase(phase_name(text), duration);
     }
-    bool is_about_whole_heap =
-        line.tags.empty() ? text.starts_with("Concurrent ") || contains(text, " Collection (") : line.tags == "gc";
-    if (!is_pause && !is_about_whole_heap) return;
-    Sizes sizes = sizes_in(text);
-    log_.add_sizes(now_ - (is_timed ? duration : 0), now_, sizes.before, sizes.after, sizes.capacity);
+    is_zgc_ |= is_zgcs_cycle;
+    log_.sweeps_concurrently |= text == "Concurrent Sweep";
+    if (line.tags.empty() ? is_concurrent || is_zgcs_cycle : line.tags == "gc") {
+      log_.add_concurrent_sizes({now_ - (is_timed ? duration : 0), now_}, sizes_in(text));
+    }
   }
 
-  void take_pause(const LogLine& line, double duration) {
+  void take_pause(const LogLine& line) {
+    std::string_view words = line.text.substr(line.text.find(' ') + 1);
+    double duration = cut_at_duration(words);
+    if (std::isnan(duration)) return;
     if (std::isnan(now_)) log_.fail("this pause has no time; log with the decorator uptime, as by default");
-    const auto& pauses = log_.recording.pauses;
-    // Serial may log a full collection within a young one, which has the earlier number and covers both.
-    if (line.id == last_id_ - 1 && pauses.back().start > now_ - duration - line.resolution_ms &&
-        duration > pauses.back().end - pauses.back().start && line.text.starts_with("Pause Young") && last_was_full_) {
-      log_.drop_last_pause();
-    }
-    log_.add_pause(name_in(line.text.substr(line.text.find(' ') + 1)), now_ - duration, duration);
+    if (words.starts_with("Full (Allocation Stall)")) return log_.add_stall(now_ - duration, duration);
+    if (covers_last_pause(line, duration)) log_.drop_last_pause();
+    log_.add_pause(words, now_ - duration, duration);
     last_id_ = line.id;
-    last_was_full_ = line.text.starts_with("Pause Full");
+    // The generations' lines have kilobytes, where this one has megabytes.
+    Sizes heap = sizes_in(words);
+    Sizes exact = std::exchange(generations_, {});
+    if (std::abs(exact.before - heap.before) < kMegabyte && std::abs(exact.after - heap.after) < kMegabyte) {
+      log_.add_sizes({exact.before, exact.after, heap.capacity}, young_);
+    } else {
+      log_.add_sizes(heap);
+    }
   }
+
+  /// Serial and CMS may log a full collection within a young one, and CMS a young one within a remark. The outer one
+  /// has the earlier number and the later line.
+  bool covers_last_pause(const LogLine& line, double duration) const {
+    const Recording& recording = log_.recording;
+    if (!(line.id < last_id_)) return false;
+    const Recording::Pause& last = recording.pauses.back();
+    if (duration < last.end - last.start) return false;
+    if (line.text.starts_with("Pause Remark")) return recording.names[last.cause] == "CMS Final Remark";
+    return line.text.starts_with("Pause Young") && recording.names[last.kind] == "Full" && line.id == last_id_ - 1;
+  }
+
+  /// A thread may write a line some time after it was stamped.
+  static constexpr double kSlackMs = 500;
 
   LogReading log_;
-  double first_clock_ms_ = kNotMeasured;
   double now_ = kNotMeasured;
   double last_id_ = kNotMeasured;
-  bool last_was_full_ = false;
+  Sizes generations_;  ///< Their sums, for the pause whose line is yet to come.
+  Sizes young_;
+  bool names_collector_ = false;
+  bool has_tags_ = false;
+  bool is_zgc_ = false;
+  bool tells_reclaimed_ = false;
 };
 
 }  // namespace
 
-Recording read_unified_log(const std::filesystem::path& file) { return UnifiedReader(file).read(); }
+Log read_unified_log(Files files) { return UnifiedReader(files).read(); }
 
 }  // namespace lab

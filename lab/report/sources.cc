@@ -22,12 +22,8 @@ std::string tail_of(const fs::path& path, size_t parts) {
 
 /// As short as tells the sources apart.
 std::vector<std::string> names_of(const std::vector<fs::path>& sources) {
-  std::vector<fs::path> paths;
-  for (const fs::path& source : sources) {
-    fs::path path = fs::canonical(source);
-    if (std::ranges::count(paths, path) > 0) throw gc::InputError(source.string() + " is given twice");
-    paths.push_back(path);
-  }
+  std::vector<fs::path> paths(sources.size());
+  std::ranges::transform(sources, paths.begin(), [](const fs::path& source) { return fs::canonical(source); });
   for (size_t parts = 0;; parts++) {
     std::vector<std::string> names(paths.size());
     std::ranges::transform(paths, names.begin(), [&](const fs::path& path) { return tail_of(path, parts); });
@@ -50,15 +46,36 @@ Results read_folder(const fs::path& folder) {
   return results;
 }
 
-Results read_file(const fs::path& file, const std::string& name) {
-  if (!fs::is_regular_file(file)) throw gc::InputError(file.string() + " is not a plain file; save it as one first");
-  Recording recording = read_recording(file);
+/// By the first file of each run.
+std::map<fs::path, Recording> read_files(const std::vector<fs::path>& sources) {
+  std::set<fs::path> seen;
+  std::vector<fs::path> files;
+  for (const fs::path& source : sources) {
+    if (fs::exists(source) && !fs::is_directory(source) && !fs::is_regular_file(source)) {
+      throw gc::InputError(source.string() + " is not a plain file; save it as one first");
+    }
+    if (!seen.insert(fs::canonical(source)).second) throw gc::InputError(source.string() + " is given twice");
+    if (!fs::is_directory(source)) files.push_back(source);
+  }
+  std::map<fs::path, Recording> recordings;
+  for (RecordedRun& run : read_recordings(files)) recordings[run.files[0]] = std::move(run.recording);
+  return recordings;
+}
+
+Results results_of(Recording recording, const fs::path& file, const std::string& name) {
+  for (const std::string& caveat : recording.caveats) {
+    gc::warn(fmt::format("{} {}", file.string(), caveat));
+    merge(recording.provenance, {{"log of " + name, "It " + caveat}});
+  }
   std::string workload = recording.provenance.contains("workload") ? recording.provenance["workload"] : "recorded runs";
   recording.provenance.erase("workload");
   Run run{.conditions = {workload, name, "own", static_cast<size_t>(std::min(recording.heap_bytes, 1e18)),
                          recording.collector},
           .folder = file.filename(),
-          .measured = {.wall_ms = recording.wall_ms,
+          .measured = {.format = recording.format,
+                       .outcome =
+                           recording.outcome == Recording::Ending::out_of_memory ? Outcome::out_of_memory : Outcome::ok,
+                       .wall_ms = recording.wall_ms,
                        .cpu_ms = recording.cpu_ms,
                        .peak_resident_bytes = recording.peak_resident_bytes},
           .place = file};
@@ -69,12 +86,16 @@ Results read_file(const fs::path& file, const std::string& name) {
 
 }  // namespace
 
-Results read_sources(const std::vector<fs::path>& sources) {
+Results read_sources(const std::vector<fs::path>& given) {
+  std::map<fs::path, Recording> recordings = read_files(given);
+  std::vector<fs::path> sources = given;
+  std::erase_if(sources, [&](const fs::path& each) { return !fs::is_directory(each) && !recordings.contains(each); });
   const std::vector<std::string> names = names_of(sources);
   Results all;
   for (size_t i = 0; i < sources.size(); i++) {
     bool is_folder = fs::is_directory(sources[i]);
-    Results one = is_folder ? read_folder(sources[i]) : read_file(sources[i], names[i]);
+    Results one =
+        is_folder ? read_folder(sources[i]) : results_of(std::move(recordings[sources[i]]), sources[i], names[i]);
     if (sources.size() == 1) return one;
     for (Run& run : one.runs) {
       if (is_folder) run.conditions.source = names[i];

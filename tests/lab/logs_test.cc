@@ -55,7 +55,7 @@ the program's own output
 [0.200s][info][safepoint   ] Total time for which application threads were stopped: 0.0012000 seconds, Stopping threads took: 0.0001 seconds
 [0.210s][info][gc          ] GC(1) Concurrent Mark Cycle 30.000ms
 )");
-  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(2.5), about(1.2)));
+  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(2.5), about(9), about(1.2)));
   EXPECT_THAT(log.concurrent_phases, ElementsAre(testing::FieldsAre(about(180), about(210))));
   EXPECT_EQ(log.phase_ms()["Young: Evacuate Collection Set"], 1.5);
   EXPECT_FALSE(log.phase_ms().contains("Young: Object Copy"));
