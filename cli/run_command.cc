@@ -77,7 +77,7 @@ int run_on_libgc(const Workload& workload, int64_t seed, const Arguments& argume
 int run_java(const Workload& workload, int64_t seed, Words flags) {
   std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(flags));
   fs::current_path(workload.directory);
-  workloads::use_standard_locale();
+  workloads::use_standard_environment();
   return vm::launch(flags);
 }
 

@@ -10,6 +10,7 @@
 #include "gc/config/config.h"
 #include "gc/config/data_directory.h"
 #include "gc/config/names.h"
+#include "workloads/java_command.h"
 #include "workloads/synthetic/programs.h"
 
 namespace workloads {
@@ -25,6 +26,12 @@ std::vector<std::string> read_strings(const std::optional<JsonValue>& list) {
   if (!list) return strings;
   for (const JsonValue& item : list->items()) strings.push_back(item.as_string());
   return strings;
+}
+
+std::string existing_path(const JsonValue& json, const fs::path& folder) {
+  fs::path path = fs::absolute(folder / json.as_string()).lexically_normal();
+  if (std::error_code ignored; !fs::exists(path, ignored)) json.fail("there is no " + path.string());
+  return path;
 }
 
 /// What is wrong with parameters that are each within their range, if anything.
@@ -68,6 +75,18 @@ Workload read_synthetic(const JsonValue& json) {
   return workload;
 }
 
+/// The parameters of a Java program are those that its description gives.
+void declare_parameters(const JsonValue& json, Workload& workload) {
+  auto parameters = json.find("parameters");
+  if (!parameters) return;
+  for (const JsonValue& member : parameters->members()) {
+    // As the drivers spell them.
+    workload.parameters[boost::to_lower_copy(boost::replace_all_copy(member.key(), "-", "_"))] = 0;
+  }
+  if (workload.parameters.contains("seed")) parameters->fail(R"("seed" is no parameter: each run is given one)");
+  read_parameters(*parameters, workload, Given::all);
+}
+
 Workload read_driver(const JsonValue& json) {
   allow_keys(json, {"driver", "arguments", "jars", "packages", "parameters"});
   Workload workload{.kind = Kind::driver,
@@ -75,35 +94,75 @@ Workload read_driver(const JsonValue& json) {
                     .arguments = read_strings(json.find("arguments")),
                     .jars = read_strings(json.find("jars")),
                     .packages = read_strings(json.find("packages"))};
-  if (auto parameters = json.find("parameters")) {
-    for (const JsonValue& member : parameters->members()) {
-      // As the drivers spell them.
-      workload.parameters[boost::to_lower_copy(boost::replace_all_copy(member.key(), "-", "_"))] = 0;
+  declare_parameters(json, workload);
+  return workload;
+}
+
+/// The workload's flags come last, and would win over the run's.
+void refuse_flags_of_the_run(const JsonValue& java, const Workload& workload) {
+  for (const std::string& option : JavaCommand(workload.arguments, workload.directory).options) {
+    for (const char* flag : {"-Xms", "-Xmx", "-ms", "-mx", "-XX:MaxHeapSize", "-XX:InitialHeapSize", "-XX:MinHeapSize",
+                             "-XX:GCConfig", "-XX:GCStats"}) {
+      if (!option.starts_with(flag)) continue;
+      auto items = java.items();
+      auto item = std::ranges::find(items, option, &JsonValue::as_string);
+      if (item != items.end()) item->fail(fmt::format("leave out {}: each run sets its own", flag));
+      java.fail(fmt::format("leave {} out of the file of options: each run sets its own", option));
     }
-    read_parameters(*parameters, workload, Given::all);
+  }
+}
+
+Workload read_java(const JsonValue& json, const fs::path& folder) {
+  allow_keys(json, {"java", "inputs", "parameters"});
+  JsonValue java = json.at("java");
+  if (java.items().empty()) java.fail(R"("java" must name a program, as in ["-jar", "app.jar"])");
+  Workload workload{.arguments = read_strings(java), .directory = fs::absolute(folder / ".").lexically_normal()};
+  refuse_flags_of_the_run(java, workload);
+  declare_parameters(json, workload);
+  for (const auto& [name, value] : workload.parameters) {
+    std::string place = "{" + name + "}";
+    auto has_place = [&](const std::string& word) { return word.find(place) != std::string::npos; };
+    if (std::ranges::any_of(workload.arguments, has_place)) continue;
+    java.fail(fmt::format(R"("java" must say where the parameter {} goes, with {})", name, place));
+  }
+  if (auto inputs = json.find("inputs")) {
+    for (const JsonValue& item : inputs->items()) workload.inputs.push_back(existing_path(item, folder));
   }
   return workload;
 }
 
-Workload read_java(const JsonValue& json, const fs::path& folder) {
-  allow_keys(json, {"java"});
-  JsonValue java = json.at("java");
-  if (java.items().empty()) java.fail(R"("java" must name a program, as in ["-jar", "app.jar"])");
-  for (const JsonValue& item : java.items()) {
-    for (const char* flag : {"-Xms", "-Xmx", "-XX:GCConfig", "-XX:GCStats"}) {
-      if (item.as_string().starts_with(flag)) item.fail(fmt::format("leave out {}: each run sets its own", flag));
-    }
-  }
-  return {.arguments = read_strings(java), .directory = fs::absolute(folder / ".").lexically_normal()};
+Workload read_suite(const JsonValue& json, const fs::path& folder, const std::string& suite, const char* plug_in) {
+  constexpr size_t kIterations = 5;
+  allow_keys(json, {suite, "benchmark", "arguments", "parameters"});
+  const std::string& benchmark = json.at("benchmark").as_string();
+  Workload workload{.name = suite + "-" + benchmark,
+                    .description = fmt::format("{} of {}", benchmark, json.at(suite).as_string()),
+                    .kind = Kind::suite,
+                    .program = plug_in,
+                    .arguments = read_strings(json.find("arguments")),
+                    .parameters = {{"iterations", kIterations}},
+                    .jars = {existing_path(json.at(suite), folder)},
+                    .directory = fs::absolute(folder / ".").lexically_normal(),
+                    .check_output = false};  // The suites print times, and check their own results.
+  workload.arguments.push_back(benchmark);
+  if (auto parameters = json.find("parameters")) read_parameters(*parameters, workload, Given::some);
+  return workload;
 }
 
 Workload read_description(const JsonValue& json, const fs::path& folder, const std::optional<std::string>& file_stem) {
-  allow_keys(json, {"base", "synthetic", "driver", "java", "arguments", "jars", "packages", "parameters"});
-  Workload workload = json.find("base")        ? read_variant(json)
-                      : json.find("synthetic") ? read_synthetic(json)
-                      : json.find("driver")    ? read_driver(json)
-                                               : read_java(json, folder);
-  workload.name = json.find("name") || !file_stem ? json.at("name").as_string() : *file_stem;
+  allow_keys(json, {"base", "synthetic", "driver", "java", "dacapo", "renaissance", "benchmark", "arguments", "jars",
+                    "packages", "parameters", "inputs"});
+  Workload workload = json.find("base")          ? read_variant(json)
+                      : json.find("synthetic")   ? read_synthetic(json)
+                      : json.find("driver")      ? read_driver(json)
+                      : json.find("dacapo")      ? read_suite(json, folder, "dacapo", kDaCapo)
+                      : json.find("renaissance") ? read_suite(json, folder, "renaissance", kRenaissance)
+                                                 : read_java(json, folder);
+  if (json.find("name") || (!file_stem && workload.kind != Kind::suite)) {
+    workload.name = json.at("name").as_string();
+  } else if (file_stem) {
+    workload.name = *file_stem;
+  }
   if (auto description = json.find("description")) workload.description = description->as_string();
   if (auto check = json.find("check_output")) workload.check_output = check->as_bool();
   return workload;
@@ -115,11 +174,14 @@ Workload read_file(const fs::path& file) {
 
 }  // namespace
 
-/// A synthetic program declares its parameters. A driver's are those in its description: all positive Java ints.
+/// A synthetic program declares its parameters. The others' are Java ints, and positive unless the program is the
+/// user's.
 std::vector<gc::Option> Workload::options() const {
   if (kind == Kind::synthetic) return synthetic_parameters(program);
   std::vector<gc::Option> options;
-  for (const auto& [key, value] : parameters) options.push_back({.name = key, .min = 1, .max = INT_MAX, .help = ""});
+  double least = kind == Kind::java ? 0 : 1;
+  for (const auto& [key, value] : parameters)
+    options.push_back({.name = key, .min = least, .max = INT_MAX, .help = ""});
   return options;
 }
 
@@ -133,6 +195,15 @@ void Workload::set_parameters(const std::vector<std::string>& assignments) {
     parameters[std::string(option.name)] = static_cast<size_t>(option.parse(assignment.substr(equals + 1), assignment));
   }
   if (auto message = conflict(parameters)) throw gc::InputError(*message);
+}
+
+std::vector<std::string> Workload::java_words(int64_t seed) const {
+  std::vector<std::string> words = arguments;
+  for (std::string& word : words) {
+    boost::replace_all(word, "{seed}", std::to_string(seed));
+    for (const auto& [key, value] : parameters) boost::replace_all(word, "{" + key + "}", std::to_string(value));
+  }
+  return words;
 }
 
 std::vector<std::string> workload_names() {

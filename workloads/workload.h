@@ -16,6 +16,7 @@ enum class Kind : uint8_t {
   synthetic,  ///< A C++ program in synthetic/.
   driver,     ///< A Java class in java/, which drives a library or builds a heap shape.
   java,       ///< The user's own Java program.
+  suite,      ///< A benchmark in the user's jar of DaCapo or Renaissance.
 };
 
 /// A program and its input, as a JSON file describes them.
@@ -23,19 +24,25 @@ struct Workload {
   std::string name{};
   std::string description{};
   Kind kind = Kind::java;
-  std::string program{};                 ///< The synthetic program, or the driver's class.
+  std::string program{};                 ///< The synthetic program, or the class of the driver or the suite's plug-in.
   std::vector<std::string> arguments{};  ///< The driver's, or all that follows `java` for the user's program.
   Parameters parameters{};
   std::vector<std::string> jars{};
   std::vector<std::string> packages{};    ///< The Debian packages that hold the jars.
   std::filesystem::path directory = ".";  ///< Where the user's program runs.
   bool check_output = true;               ///< Whether every correct run prints the same.
+  std::vector<std::string> inputs{};      ///< Files and folders that its runs read, and its command does not name.
 
   /// The names and ranges of its parameters. A driver's refer to this workload.
   std::vector<gc::Option> options() const;
   /// Takes each as "NAME=VALUE". Throws InputError.
   void set_parameters(const std::vector<std::string>& assignments);
+  /// The arguments, with the values of the parameters and the seed in place of {NAME} and {seed}.
+  std::vector<std::string> java_words(int64_t seed) const;
 };
+
+constexpr const char* kDaCapo = "DaCapoCallback";
+constexpr const char* kRenaissance = "RenaissancePlugin";
 
 constexpr int64_t kDefaultSeed = 1;
 inline constexpr gc::Option kSeed{

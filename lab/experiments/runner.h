@@ -30,6 +30,11 @@ class Runner {
   /// heap. Does not judge the output. Throws InputError if the disk is full, which is no fault of the contender's.
   Measurement run(const Contender& contender, size_t heap_bytes, double timeout_seconds,
                   const std::filesystem::path& folder) const;
+  /// A run of which only the outcome matters.
+  Measurement probe(const Contender& contender, size_t heap_bytes, double timeout_seconds,
+                    const std::filesystem::path& folder) const {
+    return run(contender, heap_bytes, timeout_seconds, folder);
+  }
 
  private:
   std::vector<std::string> words(const Contender& contender, size_t heap_bytes,

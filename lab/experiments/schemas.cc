@@ -98,7 +98,11 @@ Json workload() {
               {"synthetic", described(one_of(workloads::synthetic_names()), "A program in workloads/synthetic.")},
               {"driver", text("A class in workloads/java.")},
               {"java", strings(R"(What follows java on a command line, as ["-jar", "app.jar"].)")},
-              {"arguments", strings("The driver's arguments.")},
+              {"inputs", strings("Files and folders that the program reads, and its command does not name.")},
+              {"dacapo", text("The jar of the DaCapo suite.")},
+              {"renaissance", text("The jar of the Renaissance suite.")},
+              {"benchmark", text("The suite's benchmark.")},
+              {"arguments", strings("The arguments of the driver or the suite.")},
               {"jars", strings("The driver's libraries, in /usr/share/java.")},
               {"packages", strings("The Debian packages that hold the jars.")},
               {"parameters", described({{"type", "object"}}, "The program's parameters.")},
@@ -106,8 +110,16 @@ Json workload() {
               {"description", text("A line for reports.")},
               {"check_output", described({{"type", "boolean"}}, "False if correct runs may print different things.")}});
   schema["properties"]["java"]["minItems"] = 1;
-  for (const char* key : {"base", "synthetic", "driver", "java"}) schema["oneOf"].push_back({{"required", {key}}});
-  for (const char* key : {"arguments", "jars", "packages"}) schema["dependencies"][key] = {"driver"};
+  for (const char* key : {"base", "synthetic", "driver", "java", "dacapo", "renaissance"})
+    schema["oneOf"].push_back({{"required", {key}}});
+  for (const char* key : {"jars", "packages"}) schema["dependencies"][key] = {"driver"};
+  for (const char* key : {"dacapo", "renaissance"}) {
+    schema["dependencies"][key] = {"benchmark"};
+    for (const char* other : {"benchmark", "arguments"})
+      schema["dependencies"][other]["anyOf"].push_back({{"required", {key}}});
+  }
+  schema["dependencies"]["arguments"]["anyOf"].push_back({{"required", {"driver"}}});
+  schema["dependencies"]["inputs"] = {"java"};
   for (const std::string& name : workloads::workload_names()) {
     schema["allOf"].push_back(where("base", name, "parameters", object_of(workloads::load_workload(name).options())));
   }
@@ -135,6 +147,7 @@ Json sweep() {
 
 Json experiment() {
   auto named = [](std::string_view name) -> Json { return {{"allOf", {defined(name), {{"required", {"name"}}}}}}; };
+  Json suite = {{"allOf", {defined("workload"), {{"required", {"benchmark"}}}}}};
   Json hotspot = object({{"name", text("Its name in results.")},
                          {"hotspot", strings(R"(HotSpot's flags, as ["-XX:+UseG1GC"].)")},
                          {"jdk", text("The folder of a JDK. By default the one that gclab uses.")}},
@@ -142,7 +155,7 @@ Json experiment() {
   Json schema = object(
       {{"description", text("The report's title.")},
        {"workloads",
-        list_of(any_of({one_of(workloads::workload_names()), file(), named("workload")}), "The programs.")},
+        list_of(any_of({one_of(workloads::workload_names()), file(), named("workload"), suite}), "The programs.")},
        {"configs", list_of(any_of({one_of(contender_names()), file(), named("config"), hotspot}), "What is compared.")},
        {"sweep", sweep()},
        {"heaps", list_of(any_of({values_of(gc::kMaxHeap), matching(R"(^\d+(\.\d+)? ?[xX]$)")}),

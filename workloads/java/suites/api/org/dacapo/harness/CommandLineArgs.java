@@ -1,0 +1,4 @@
+package org.dacapo.harness;
+
+/** Only the compiler sees this. */
+public class CommandLineArgs {}
