@@ -376,6 +376,7 @@ extern "C" JNIEXPORT jint JNICALL Java_IncubatorsAndRarities_sumOfLocalReference
   std::vector<jobject> sample;
   for (jint i = 0; i < count; ++i) {
     jobject reference = env->NewLocalRef(one);
+    if (reference == nullptr) return -1;
     if (i % 1000 == 0) sample.push_back(reference);
   }
   jclass system = env->FindClass("java/lang/System");
