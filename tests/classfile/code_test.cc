@@ -342,8 +342,8 @@ TEST(Symbols, AreSharedUntilTheirLastUseAndThenTheirRoomIsUsedAgain) {
 }
 
 TEST(Symbols, UseTheRoomOfDeadOnesWhateverTheirSize) {
-  std::vector<Symbol> short_ones;
-  for (int number = 0; number < 1000; ++number) short_ones.push_back(Symbol::intern("short " + std::to_string(number)));
+  std::vector<Symbol> short_ones(1000);
+  for (int number = 0; number < 1000; ++number) short_ones[number] = Symbol::intern("short " + std::to_string(number));
   Symbol fence = Symbol::intern(std::string(20'000, 'f'));
   std::shuffle(short_ones.begin(), short_ones.end(), std::mt19937(1));
   Symbol::release(short_ones);

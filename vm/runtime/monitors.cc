@@ -134,7 +134,8 @@ class LockIndex {
   void catch_up(std::span<HeldLock> locks) {
     bool starts_over = places_.size() > 2 * locks.size();
     if (starts_over) places_ = Places();
-    for (size_t place = locks.size(); place-- > 0 && (starts_over || !locks[place].is_indexed);) {
+    for (size_t place = locks.size(); place-- > 0;) {
+      if (locks[place].is_indexed && !starts_over) return;
       if (locks[place].outermost) places_.emplace(identity_hash(locks[place].object), place);
       locks[place].is_indexed = true;
     }

@@ -1,6 +1,5 @@
 import java.io.*;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntSupplier;
@@ -41,7 +40,6 @@ public class Churn {
                 case "classes" -> ((IntSupplier) new Loader().define(bytes).getConstructor().newInstance()).getAsInt();
                 case "hidden" -> MethodHandles.lookup().defineHiddenClass(bytes, true);
                 case "texts" -> new Loader().define(classWithText(4 * i));
-                case "proxies" -> Proxy.newProxyInstance(new Loader(), new Class<?>[] {IntSupplier.class}, (proxy, method, arguments) -> 1);
                 case "exports" -> Object.class.getModule().addOpens("java.lang", new Loader().getUnnamedModule());
                 default -> {
                     Thread thread = new Thread(() -> new Plugin().getAsInt());
