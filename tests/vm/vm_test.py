@@ -181,10 +181,11 @@ class Survival(Case):
 
 class Leaks(Case):
     def test_classes_and_threads_that_come_and_go_leave_resident_memory_flat(self):
-        counts = {"classes": 100000, "threads": 100000, "hidden": 60000, "texts": 8000, "exports": 200000}
+        exports = "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED"
+        counts = {"classes": 100000, "threads": 100000, "hidden": 60000, "texts": 8000, "exports": 300000}
         for kind, count in counts.items():
             with self.subTest(kind):
-                flags = ["-Xms16m", "-Xmx16m", "-XX:MetaspaceSize=8m", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+                flags = ["-Xms16m", "-Xmx16m", "-XX:MetaspaceSize=8m", exports]
                 kilobytes = list(map(int, self.java(*flags, *CLASS_PATH, "Churn", kind, str(count)).stdout.split()))
                 half = len(kilobytes) // 2
                 self.assertLess(max(kilobytes[half:]) - max(kilobytes[:half]), 2048, kilobytes)

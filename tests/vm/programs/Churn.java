@@ -40,7 +40,8 @@ public class Churn {
                 case "classes" -> ((IntSupplier) new Loader().define(bytes).getConstructor().newInstance()).getAsInt();
                 case "hidden" -> MethodHandles.lookup().defineHiddenClass(bytes, true);
                 case "texts" -> new Loader().define(classWithText(4 * i));
-                case "exports" -> Object.class.getModule().addOpens("java.lang", new Loader().getUnnamedModule());
+                case "exports" -> Class.forName("jdk.internal.module.Modules").getMethod("addExports", Module.class, String.class, Module.class)
+                        .invoke(null, Object.class.getModule(), "jdk.internal.misc", new Loader().getUnnamedModule());
                 default -> {
                     Thread thread = new Thread(() -> new Plugin().getAsInt());
                     thread.start();
