@@ -32,7 +32,6 @@ struct Event {
   bool may_hold_pause = false;
   std::string_view inner_kind{};  ///< What those within it say of it.
   Sizes young{};
-  bool spans_lines = false;
 };
 
 bool is_concurrent(std::string_view text) {
@@ -45,18 +44,26 @@ bool is_pause(std::string_view text) {
          !starts("GC ref-");
 }
 
-/// Whether a bracket before this text never closes: that of a range of addresses, or of an array's class in a
-/// histogram.
+/// Whether a bracket before this text may never close: that of a range of addresses, of an array's class in a
+/// histogram, or of the program's own progress bar.
 bool stays_open(std::string_view text) {
   std::string_view word = text.substr(0, text.find_first_of(" [];"));
   std::string_view rest = text.substr(word.size());
   if (word.size() == 1 && contains("BCDFIJSZ", word)) return !rest.starts_with(']');
-  return text.starts_with("0x") || text.starts_with('[') || (word.starts_with('L') && rest.starts_with(';'));
+  return text.starts_with("0x") || text.find_first_of("[=#.-") == 0 || (word.starts_with('L') && rest.starts_with(';'));
 }
 
 /// Shenandoah's are in milliseconds.
 double duration_of(std::string_view text) {
   return std::fmax(number_before(text, " secs") * 1000, number_before(text, " ms"));
+}
+
+/// Any other closing bracket within such an event is the program's.
+bool ends_with_duration(const Event& event) {
+  std::string_view text = event.text;
+  if (text.starts_with("ParNew") || text.starts_with("DefNew") || text.starts_with("Tenured")) return true;
+  if (text.starts_with("CMS")) return !text.starts_with("CMS-") && !text.starts_with("CMS Perm");
+  return is_pause(text) && !std::isnan(event.start_ms) && !text.ends_with(", start");
 }
 
 /// The kind of a pause that has these words, or that has an event within it that starts with them.
@@ -103,7 +110,6 @@ class ClassicReader {
       rest[at] == '[' ? open(rest.substr(0, at), rest.substr(at + 1)) : close();
     }
     append(rest);
-    for (Event& event : open_) event.spans_lines = true;
     // Before JDK 7u50 a stop has no stamp.
     const auto& pauses = log_.recording.pauses;
     if (std::isnan(time)) time = std::fmax(log_.now(), pauses.empty() ? kNotMeasured : pauses.back().end);
@@ -141,14 +147,11 @@ class ClassicReader {
       return is_date ? time_of_day_ms(stamps.substr(stamps.size() - kDateLength)) : kNotMeasured;
     };
     if (double date = date_that_ends(text); !std::isnan(date)) return log_.time_of(kNotMeasured, date);
-    // Two threads that print at once may run their stamps together, and a whole one has three decimals.
-    constexpr size_t kTail = std::string_view(".113: ").size();
     size_t begin = text.substr(0, text.size() - std::min<size_t>(2, text.size())).find_last_not_of("0123456789.,") + 1;
-    if (text.size() - begin <= kTail || text.find_first_of(".,", begin) != text.size() - kTail ||
-        text.substr(0, begin).ends_with('+') || text.substr(0, begin).ends_with('-')) {
-      return kNotMeasured;
-    }
-    return log_.time_of(number_before(text, ": ") * 1000, date_that_ends(text.substr(0, begin)));
+    std::string_view before = text.substr(0, begin);
+    // Two threads that print at once may run a date's zone into an uptime.
+    if (text.find_first_of(".,", begin) == kNone || before.ends_with('+') || before.ends_with('-')) return kNotMeasured;
+    return log_.time_of(number_before(text, ": ") * 1000, date_that_ends(before));
   }
 
   void append(std::string_view text) {
@@ -160,21 +163,20 @@ class ClassicReader {
     bool follows_pause = rest.starts_with("Times: ") || rest.starts_with("Eden: ");
     // Any other bracket outside an event is the program's.
     if ((open_.empty() && !is_event && !follows_pause) || stays_open(rest.substr(0, kMaxClassBytes))) return;
+    double start = is_event ? stamp_before(before) : kNotMeasured;
     // A pause within another, but for the one that may start a remark, shows that the other was cut short.
     if (open_.size() == kMaxDepth ||
         (is_pause(rest) && !open_.empty() && !std::exchange(open_.front().may_hold_pause, false))) {
-      lost_pauses_ += is_pause(open_.front().text) ? 1 : 0;
+      if (is_pause(open_.front().text) && open_.front().start_ms != start) lost_pauses_++;
       open_.clear();
     }
-    open_.push_back({.start_ms = is_event ? stamp_before(before) : kNotMeasured,
-                     .may_hold_pause = contains(rest.substr(0, kMaxHeadBytes), "[YG occupancy")});
+    open_.push_back({.start_ms = start, .may_hold_pause = contains(rest.substr(0, kMaxHeadBytes), "[YG occupancy")});
   }
 
   void close() {
     if (open_.empty()) return;
     double duration = duration_of(open_.back().text);
-    // It is the program's, printed between the lines of a pause.
-    if (std::isnan(duration) && open_.back().spans_lines && is_pause(open_.back().text)) return;
+    if (std::isnan(duration) && ends_with_duration(open_.back())) return;
     Event event = std::move(open_.back());
     open_.pop_back();
     std::string_view text = event.text;

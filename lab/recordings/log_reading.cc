@@ -85,8 +85,7 @@ void LogReading::add_pause(std::string_view words, double start, double duration
   for (const auto& [name, ms] : phases_) recording.add_phase(pause, name, ms);
   phases_.clear();
   // A thread dump prints the heap too.
-  extent.ends_run = false;
-  used_at_exit_ = kNotMeasured;
+  used_at_exit_ = listed_bytes_ = kNotMeasured;
   is_shenandoah_ |= kind == "Init Mark" || kind == "Final Mark";
   if (!std::isnan(waiting_since_ms_) && (kind == "Degenerated GC" || kind == "Full")) {
     double since = std::exchange(waiting_since_ms_, kNotMeasured);
@@ -170,10 +169,8 @@ void LogReading::take_remark(std::string_view text, double time, double resoluti
     take_pacing(text, time);
   } else if (contains(text, "Failed to allocate ") && (contains(text, "LAB, ") || contains(text, "Shared, "))) {
     if (!contains(text, "for evacuation")) waiting_since_ms_ = std::fmin(waiting_since_ms_, time);
-  } else if (!extent.ends_run && (text == "Heap" || text.ends_with(" Heap"))) {
-    extent.ends_run = true;
-  } else if (extent.ends_run) {
-    take_heap_at_exit(text);
+  } else {
+    take_heap_listing(text);
   }
 }
 
@@ -198,14 +195,18 @@ void LogReading::take_pacing(std::string_view text, double time) {
   }
 }
 
-void LogReading::take_heap_at_exit(std::string_view text) {
+/// The spaces are listed under the word "Heap" at exit, and around each collection if that was asked for.
+void LogReading::take_heap_listing(std::string_view text) {
+  if (contains(text, "Heap") && !contains(text, "ZHeap"))
+    listed_bytes_ = contains(text, "invocations=") ? kNotMeasured : 0;
+  if (std::isnan(listed_bytes_)) return;
   double used = kNotMeasured;
   if (contains(text, " total ") || contains(text, "ZHeap ")) {
-    if (!contains(text, "erm")) used = size_after(text, " used ");  // Not PermGen.
-  } else if (contains(text, " committed, ") && !contains(text, "Metaspace")) {
+    if (!contains(text, "perm gen") && !contains(text, "PermGen")) used = size_after(text, " used ");
+  } else if (!contains(text, "Metaspace")) {
     used = size_after(text, " committed, ");  // Shenandoah and Epsilon.
   }
-  if (!std::isnan(used)) used_at_exit_ = std::fmax(used_at_exit_, 0) + used;
+  if (!std::isnan(used)) used_at_exit_ = listed_bytes_ += used;
 }
 
 /// In a log that has stops but not the pauses within them.
@@ -257,6 +258,7 @@ Log LogReading::finish() {
   if (!recording.knows_pauses) recording.caveats.emplace_back("leaves out the pauses; log with -Xlog:gc*");
   if (std::abs(origin) > 0) recording.move_origin_to(origin);
 
+  extent.ends_run = !std::isnan(used_at_exit_);
   extent.last_ms = now_ + std::fmax(first_clock_ms_, 0);
   extent.first_ms += std::fmax(first_clock_ms_, 0);
   return {std::move(recording), extent};
@@ -266,7 +268,7 @@ Log read_any_log(Files files) {
   Log unified = read_unified_log(files);
   if (!std::isnan(unified.extent.least_id)) return unified;
   Log classic = read_classic_log(files);
-  return std::move(unified.recording.collector.empty() || classic.recording.collections() > 0 ? classic : unified);
+  return std::move(unified.recording.collector.empty() || !classic.recording.pauses.empty() ? classic : unified);
 }
 
 }  // namespace lab

@@ -76,7 +76,7 @@ class LogReading {
   };
 
   void take_pacing(std::string_view text, double time);
-  void take_heap_at_exit(std::string_view text);
+  void take_heap_listing(std::string_view text);
   void name_collecting_stops();
   void add_allocation(bool starts_run);
   bool starts_with_the_vm() const;
@@ -95,6 +95,7 @@ class LogReading {
   double longest_pacing_ms_ = kNotMeasured;             ///< Of any thread, while their list is being read.
   bool tells_pacing_ = false;
   bool is_shenandoah_ = false;
+  double listed_bytes_ = kNotMeasured;  ///< So far, while a listing of the heap is being read.
   double used_at_exit_ = kNotMeasured;
 };
 

@@ -84,6 +84,7 @@ double time_of_day_ms(std::string_view text) {
 
 Sizes sizes_in(std::string_view text) {
   size_t arrow = text.find("->");
+  while (arrow != kNone && std::isnan(size_at(text.substr(arrow + 2)))) arrow = text.find("->", arrow + 1);
   if (arrow == kNone) return {};
   size_t bracket = text.find('(', arrow);
   return {size_at(text.substr(text.rfind(' ', arrow) + 1)), size_at(text.substr(arrow + 2)),

@@ -91,6 +91,8 @@ Log read_either(const fs::path& file) {
 void require_known(const Log& log, const fs::path& file) {
   if (!log.recording.collector.empty() || log.extent.starts_run) return;
   if (InputFile(file).read().empty()) throw gc::InputError(file.string() + " is empty");
+  if (log.extent.ends_run)
+    throw gc::InputError(file.string() + " shows the heap at exit, but no collection and no time");
   throw gc::InputError(file.string() +
                        " is neither a statistics file nor a GC log in a format of HotSpot's; write one with "
                        "-Xlog:gc*:FILE or -Xloggc:FILE");
@@ -101,8 +103,9 @@ bool is_blank_part(const Log& log, const fs::path& file, Files all) {
   if (!std::isnan(log.extent.first_ms) || log.extent.starts_run) return false;
   if (log.recording.collector.empty() && !InputFile(file).read().empty()) return false;
   std::string family = RotatedName(file).family;
-  return std::ranges::any_of(
-      all, [&](const fs::path& other) { return other != file && RotatedName(other).family == family; });
+  return std::ranges::any_of(all, [&](const fs::path& other) {
+    return other != file && differ_only_in_digits(RotatedName(other).family, family);
+  });
 }
 
 /// For a run that is taken up in the middle, after another in files of the same name.

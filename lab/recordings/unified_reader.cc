@@ -38,7 +38,7 @@ bool is_the_vms(const LogLine& line) {
       "%): ",     "Failed to allocate ",  "K, used ",        "M, capacity ",    " committed, "};
   if (!line.tags.empty() || !std::isnan(line.id)) return true;
   if (std::isnan(line.uptime_ms) && std::isnan(line.clock_ms)) return false;
-  return !line.level.empty() || line.text == "Heap" ||
+  return !line.level.empty() || line.text.starts_with("Heap") ||
          std::ranges::any_of(kKnownWords, [&](const char* words) { return contains(line.text, words); });
 }
 
@@ -164,7 +164,10 @@ class UnifiedReader {
   void take_pause(const LogLine& line) {
     std::string_view words = line.text.substr(line.text.find(' ') + 1);
     double duration = cut_at_duration(words);
-    if (std::isnan(duration)) return;
+    // The line of a pause's start has no duration, but the program's words after it may.
+    std::string_view last_word = words.substr(words.rfind(' ') + 1);
+    if (std::isnan(duration) || last_word.find_first_of(")ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string_view::npos)
+      return;
     if (std::isnan(now_)) log_.fail("this pause has no time; log with the decorator uptime, as by default");
     if (words.starts_with("Full (Allocation Stall)")) return log_.add_stall(now_ - duration, duration);
     if (covers_last_pause(line, duration)) log_.drop_last_pause();
