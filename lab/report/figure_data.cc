@@ -120,12 +120,6 @@ class FigureData {
     add_lifetimes(details.cohorts);
   }
 
-  void add_change(const Change& change) {
-    start(*change.group, *change.after);
-    add_mean("change-wall", "change_percent", change.percent(&Summary::wall_ms));
-    add_mean("change-pause", "change_percent", change.percent(&Summary::pause_total_ms));
-  }
-
   std::map<std::string, Table> tables() && {
     std::erase_if(tables_, [&](const auto& table) { return !has_values_.contains(table.first); });
     return std::move(tables_);
@@ -225,16 +219,13 @@ class FigureData {
 
 }  // namespace
 
-std::map<std::string, Table> figure_data(const Selection& selection, std::span<const Change> changes) {
+std::map<std::string, Table> figure_data(const Selection& selection) {
   FigureData data;
   for (const Group* group : selection.every_heap) {
     for (const Summary& summary : group->summaries) data.add_against_heap(*group, summary);
   }
   for (const Group* group : selection.panels) {
     for (const Summary& summary : group->summaries) data.add_panel(*group, summary);
-  }
-  for (const Change& change : changes) {
-    if (std::ranges::count(selection.panels, change.group) > 0) data.add_change(change);
   }
   return std::move(data).tables();
 }

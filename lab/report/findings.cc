@@ -3,176 +3,146 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "lab/report/tables.h"
+#include "lab/report/words.h"
 
 namespace lab {
 namespace {
 
-using Words = std::vector<std::string>;
-
-/// As in "a, b and c". A long list ends with a count.
-std::string listed(Words items) {
-  constexpr size_t kMost = 10;
-  if (items.size() > kMost) {
-    items[kMost - 1] = fmt::format("{} more", items.size() - kMost + 1);
-    items.resize(kMost);
-  }
-  if (items.size() == 1) return items[0];
-  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
+/// How many runs ended well, of those that tell.
+std::string runs_sentence(const Results& results) {
+  size_t told = std::ranges::count_if(results.runs, is_outcome_told);
+  size_t ok = std::ranges::count_if(
+      results.runs, [](const Run& run) { return is_outcome_told(run) && run.measured.outcome == Outcome::ok; });
+  if (told == 0 || (ok == 0 && told < results.runs.size())) return "";
+  return fmt::format("{} of {}{} ended well.", ok, counted(told, "run"),
+                     told < results.runs.size() ? " that tell their outcome" : "");
 }
 
-std::string sentences(Words parts) {
-  std::erase(parts, "");
-  return fmt::to_string(fmt::join(parts, " "));
-}
-
-Finding outcomes_finding(const Results& results, std::span<const Group> groups) {
-  auto ok = std::ranges::count(results.runs, Outcome::ok, [](const Run& run) { return run.measured.outcome; });
-  Words parts = {fmt::format("{} of {} ended well.", ok, results.runs.size())};
-  if (results.planned_runs > results.runs.size()) {
-    parts.push_back(fmt::format("Another {} are yet to be made.", results.planned_runs - results.runs.size()));
+std::string failure_sentences(std::span<const Failure> failures) {
+  std::map<Outcome, std::pair<Words, Words>, std::greater<>> by_outcome;
+  for (const Failure& failure : failures) {
+    by_outcome[failure.outcome].first.push_back(failure.config);
+    by_outcome[failure.outcome].second.push_back(failure.where);
   }
-  constexpr std::array kVerbs = {"", "Memory ran out", "Time ran out", "Runs crashed", "The output was wrong"};
-  for (size_t outcome = 1; outcome < kVerbs.size(); outcome++) {
-    Words places;
-    for (const Group& group : groups) {
-      Words configs;
-      for (const Summary& summary : group.summaries) {
-        if (summary.outcomes[outcome] > 0) configs.push_back(summary.conditions.label());
-      }
-      if (!configs.empty()) places.push_back(fmt::format("for {} ({})", group.title(), fmt::join(configs, ", ")));
-    }
-    if (!places.empty()) parts.push_back(fmt::format("{} {}.", kVerbs[outcome], listed(places)));
-  }
-  return {"Runs", sentences(parts)};
-}
-
-/// Names the config with the least mean, those that were not shown to differ from it, and the span of the others.
-std::string ranking(const Group& group, Measure measure, std::string_view what) {
-  const Summary* best = group.best(measure);
-  if (best == nullptr) return "";
-  Words alike;
-  Words unjudged;
-  std::vector<std::pair<double, std::string>> worse;
-  for (const Summary& other : group.summaries) {
-    double ratio = (other.*measure).mean / (best->*measure).mean;
-    if (&other == best || !(ratio > 0)) continue;
-    Estimate gap = difference(other.*measure, best->*measure);
-    if (gap.is_shown()) {
-      worse.emplace_back(ratio, other.conditions.label());
-    } else {
-      (std::isnan(gap.margin) ? unjudged : alike).push_back(other.conditions.label());
-    }
-  }
-  bool is_alone = alike.empty() && unjudged.empty() && worse.empty();
-  std::string text = fmt::format("{} was {}{} ms on {}", what, is_alone ? "" : "least, at ",
-                                 interval_text(best->*measure), best->conditions.label());
-  if (!alike.empty()) text += ", but no difference was shown from " + listed(alike);
-  if (!unjudged.empty()) text += ", though one run is too few to show a difference from " + listed(unjudged);
-  if (worse.empty()) return text + ".";
-  std::ranges::sort(worse);
-  auto times = [](const auto& each) {
-    return fmt::format("{} times that on {}", short_number(each.first), each.second);
-  };
-  return text + "; it was " + (worse.size() == 1 ? "" : "from " + times(worse.front()) + " to ") + times(worse.back()) +
-         ".";
-}
-
-std::string latency_sentence(const Group& group) {
-  std::vector<std::pair<double, std::string>> tails;
-  for (const Summary& each : group.summaries) {
-    if (each.latency.count > 0) tails.emplace_back(each.latency.p99, each.conditions.label());
-  }
-  if (tails.empty()) return "";
-  std::ranges::sort(tails);
   Words parts;
-  for (const auto& [ms, config] : tails) parts.push_back(fmt::format("{} ms on {}", short_number(ms), config));
-  return fmt::format("Counting from when they were due, 99% of requests were done within {}.", listed(parts));
-}
-
-Finding group_finding(const Group& group) {
-  Words never;
-  for (const Summary& each : group.summaries) {
-    if (each.pause_max_ms.mean == 0) never.push_back(each.conditions.label());
+  for (const auto& [outcome, each] : by_outcome) {
+    const auto& [configs, places] = each;
+    size_t place_count = std::set(places.begin(), places.end()).size();
+    bool is_everywhere = std::set(configs.begin(), configs.end()).size() * place_count == configs.size();
+    parts.push_back(fmt::format("{} {} on {}{}.", listed(configs), failure_verb(outcome),
+                                is_everywhere ? "" : "some of ", listed(places, 3)));
   }
-  // The rate of requests fixes a server's wall time.
-  std::string latency = latency_sentence(group);
-  std::string text = sentences({latency.empty() ? ranking(group, &Summary::wall_ms, "Wall time") : latency,
-                                ranking(group, &Summary::cpu_ms, "CPU time"),
-                                ranking(group, &Summary::pause_max_ms, "A run's longest pause"),
-                                never.empty() ? "" : fmt::format("There was no pause on {}.", listed(never))});
-  return {group.title(), text.empty() ? "No run ended well." : text};
+  return sentences(parts);
 }
 
-Finding overall_finding(const Overall& overall) {
-  std::string subject = "Across workloads" + (overall.means.heap == "own" ? "" : " in " + overall.means.heap);
-  if (overall.means.summaries.empty())
-    return {subject, "There is no mean: fewer than two workloads were completed by every config."};
-  return {subject, sentences({fmt::format("These are geometric means over {}.", listed(overall.counted)),
-                              overall.left_out.empty()
-                                  ? ""
-                                  : fmt::format("They leave out {}, where runs failed or could not be made.",
-                                                listed(overall.left_out)),
-                              ranking(overall.means, &Summary::wall_ms, "Wall time"),
-                              ranking(overall.means, &Summary::cpu_ms, "CPU time")})};
+std::vector<Finding> alerts_of(const Analysis& analysis, std::span<const Failure> failures) {
+  const Results& results = analysis.results();
+  std::vector<Finding> alerts;
+  if (auto regression = regression_of(analysis)) alerts.push_back(*regression);
+  if (analysis.starved_runs() > 0) {
+    alerts.push_back(
+        {"The machine was too busy",
+         fmt::format("Other processes starved {} of {} of the CPU, even when they were made again. Nothing is "
+                     "ranked by wall time, pauses or latency. Repeat the experiment on an idle machine.",
+                     analysis.starved_runs(), counted(results.runs.size(), "run"))});
+  }
+  if (!failures.empty())
+    alerts.push_back({"Failed runs", sentences({runs_sentence(results), failure_sentences(failures)})});
+  if (results.planned_runs > results.runs.size()) {
+    alerts.push_back({"Unfinished", fmt::format("Only {} of {} have been made.", results.runs.size(),
+                                                counted(results.planned_runs, "run"))});
+  }
+  return alerts;
 }
 
-std::string change_sentences(const std::vector<Change>& changes, const ComparedMeasure& compared) {
-  std::vector<std::pair<double, std::string>> shown;
-  size_t alike = 0;
-  size_t unjudged = 0;
-  for (const Change& change : changes) {
-    Estimate percent = change.percent(compared.measure);
-    if (!percent.is_shown() || !std::isfinite(percent.mean)) {
-      (std::isfinite(percent.margin) ? alike : unjudged)++;
-      continue;
+std::string minimum_heap_sentence(const std::string& workload, const std::map<std::string, size_t>& by_config) {
+  std::multimap<size_t, std::string> by_size;
+  for (const auto& [config, bytes] : by_config) {
+    if (bytes > 0) by_size.emplace(bytes, config);
+  }
+  if (by_size.empty()) return "";
+  const auto& [least, first] = *by_size.begin();
+  const auto& [most, last] = *by_size.rbegin();
+  std::string text =
+      fmt::format("On {}, {} had a minimum heap of {} MB", workload, first, short_number(least / kMegabyte));
+  // Bisection is no finer than this.
+  if (most <= least + std::max<size_t>(least / 32, 64 << 10))
+    return text + (by_size.size() > 1 ? ", and no config needed clearly more." : ".");
+  return fmt::format("{}, the least, and {} of {} MB, the most.", text, last, short_number(most / kMegabyte));
+}
+
+std::vector<Finding> answers_of(const Analysis& analysis) {
+  constexpr size_t kMostWorkloads = 3;
+  std::vector<Finding> answers;
+  for (const Choice& choice : analysis.results().choices) answers.push_back({choice.subject, choice.text});
+  Words heaps;
+  for (const auto& [workload, by_config] : analysis.results().own_minimum_heaps) {
+    if (heaps.size() == kMostWorkloads) {
+      heaps.emplace_back("The table of minimum heaps has the other workloads.");
+      break;
     }
-    shown.emplace_back(-std::abs(percent.mean),
-                       fmt::format("{} {}% for {}", percent.mean < 0 ? "fell" : "rose",
-                                   short_number(std::abs(percent.mean)), change.group->title()));
+    heaps.push_back(minimum_heap_sentence(workload, by_config));
   }
-  std::ranges::sort(shown);
-  Words parts(shown.size());
-  std::ranges::transform(shown, parts.begin(), [](const auto& each) { return each.second; });
-  if (parts.empty()) {
-    return fmt::format(alike > 0 ? fmt::runtime("No difference was shown in {}.")
-                                 : fmt::runtime("Too few runs measured {} to show a difference."),
-                       compared.name);
-  }
-  return fmt::format("The {} {}{}.", compared.name, listed(parts),
-                     alike + unjudged > 0 ? "; elsewhere no difference was shown" : "");
+  if (std::string text = sentences(heaps); !text.empty()) answers.push_back({"Minimum heaps", text});
+  std::ranges::move(folder_findings(analysis), std::back_inserter(answers));
+  return answers;
 }
 
-void add_change_findings(std::vector<Finding>& findings, std::span<const Group> groups) {
-  std::map<std::string, std::vector<Change>> by_subject;
-  for (const Change& change : changes_in(groups)) {
-    const Conditions& after = change.after->conditions;
-    by_subject[fmt::format("{}, from {} to {}", after.config, change.before->conditions.source, after.source)]
-        .push_back(change);
-  }
-  for (const auto& [subject, changes] : by_subject) {
-    Words parts;
-    for (const ComparedMeasure& compared : kComparedMeasures) parts.push_back(change_sentences(changes, compared));
-    auto resized = [](const Change& each) {
-      return each.before->conditions.heap_bytes != each.after->conditions.heap_bytes;
-    };
-    if (std::ranges::any_of(changes, resized))
-      parts.emplace_back("The heaps' sizes differ between the folders, which may be the cause.");
-    findings.push_back({subject, sentences(parts)});
-  }
+std::string headline_sentences(const Analysis& analysis, bool has_failures) {
+  const Scope& scope = analysis.headline();
+  bool lacks_mean = !scope.is_mean() && analysis.groups().size() > 1 && !scope.entries[0].conditions().runtime.empty();
+  const Entry* baseline = scope.find(analysis.baseline());
+  bool lacks_baseline = !analysis.baseline().empty() && (baseline == nullptr || !baseline->has_ratios(kWallTime)) &&
+                        analysis.reference(scope, kLongestPause) == nullptr;
+  return sentences(
+      {has_failures ? "" : runs_sentence(analysis.results()),
+       lacks_mean ? "There is no mean across workloads or heaps, since the configs completed too few of the same." : "",
+       scope_sentence(scope),
+       lacks_baseline
+           ? fmt::format("The baseline, {}, has no figures here, so there are no ratios.", analysis.baseline())
+           : ""});
 }
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Results& results, std::span<const Group> groups,
-                                 std::span<const Group* const> shown) {
-  std::vector<Finding> findings = {outcomes_finding(results, groups)};
-  add_change_findings(findings, groups);
-  for (const Overall& overall : across_workloads(groups)) findings.push_back(overall_finding(overall));
-  for (const Group* group : shown) findings.push_back(group_finding(*group));
-  return findings;
+Findings findings_of(const Analysis& analysis) {
+  std::vector<Failure> failures = failures_of(analysis);
+  return {.alerts = alerts_of(analysis, failures),
+          .scope = headline_sentences(analysis, !failures.empty()),
+          .verdicts = verdicts_of(analysis, analysis.headline()),
+          .answers = answers_of(analysis),
+          .warnings = warnings_of(analysis),
+          .failures = std::move(failures)};
+}
+
+std::vector<std::string> method_notes(const Analysis& analysis) {
+  Words notes = {
+      "In an experiment each run is a fresh process, and runs are made one at a time, in shuffled rounds. Only runs "
+      "that "
+      "ended well are averaged, and a config with a failed run is not ranked there.",
+      "A pause lasts from the request to stop the first thread until the last may run again. Percentiles are by "
+      "nearest "
+      "rank, over the pauses or requests of all runs together. A ratio of p99 latency is of each run's own percentile.",
+      "Throughput is 1 − total pause / wall time. The collector's CPU time also has its concurrent work and its work "
+      "on "
+      "the program's threads, but not the inlined fast paths of allocation and barriers.",
+      "A heap's size includes any copy reserve. Side tables and the VM itself show in peak memory, which is resident "
+      "memory.",
+      "gclab runs Java on an interpreter, which is several times slower than compiled code, so the collector's share "
+      "looks "
+      "small, barriers look free, and a concurrent collector keeps up too easily. Read the costs per GB allocated and "
+      "surviving, and the native synthetic workloads."};
+  if (analysis.comparisons() > 0) {
+    notes.insert(
+        notes.begin() + 1,
+        fmt::format("A ratio has a 95% Student-t interval from the logarithms of the runs, paired by round within a "
+                    "folder. It is shown only if it survives Holm's correction over this report's {}: every pair of "
+                    "configs in every metric, workload, heap and mean, so any config may be the baseline. Of reports "
+                    "on identical configs, at most 5% show any difference. One that is not shown may still be there.",
+                    counted(analysis.comparisons(), "comparison")));
+  }
+  return notes;
 }
 
 }  // namespace lab

@@ -9,7 +9,7 @@
 #include "lab/report/figure_data.h"
 #include "lab/report/findings.h"
 #include "lab/report/sources.h"
-#include "lab/report/tables.h"
+#include "lab/report/written_results.h"
 #include "workloads/process.h"
 
 namespace lab {
@@ -59,17 +59,6 @@ surviving, and the native synthetic workloads.
 </ul>
 )";
 
-std::string findings_section(const std::vector<Finding>& findings, const fs::path& folder) {
-  std::string html = "<h2 id=\"findings\">Findings</h2>\n";
-  std::string markdown;
-  for (const Finding& finding : findings) {
-    html += fmt::format("<p><b>{}.</b> {}</p>\n", escape_html(finding.subject), escape_html(finding.text));
-    markdown += fmt::format("- **{}.** {}\n", escape_markdown(finding.subject), escape_markdown(finding.text));
-  }
-  write_file(folder / "findings.md", markdown);
-  return html;
-}
-
 std::string links(std::string_view stem, std::initializer_list<std::pair<const char*, const char*>> formats) {
   std::vector<std::string> anchors;
   for (auto [ending, name] : formats) anchors.push_back(fmt::format(R"(<a href="{}.{}">{}</a>)", stem, ending, name));
@@ -94,30 +83,6 @@ std::string foldable(const Table& table) {
   constexpr size_t kLongestOpen = 40;
   if (table.size() <= kLongestOpen) return table.html();
   return fmt::format("<details><summary>{} rows</summary>\n{}</details>\n", table.size(), table.html());
-}
-
-std::string tables_section(std::span<const Group> groups, const fs::path& folder) {
-  fs::create_directories(folder / "tables");
-  std::string html = "<h2 id=\"tables\">Tables</h2>\n";
-  auto add = [&](const char* name, const char* title, const char* caption, const Table& table) {
-    std::string stem = fmt::format("tables/{}", name);
-    for (const char* ending : {".md", ".tex"}) fs::remove(folder / (stem + ending));
-    if (table.empty()) return;
-    write_file(folder / (stem + ".md"), table.markdown());
-    write_file(folder / (stem + ".tex"), table.latex());
-    html += fmt::format("<h3>{}</h3>\n<p>{} {}</p>\n{}", title, caption,
-                        links(stem, {{"md", "Markdown"}, {"tex", "LaTeX"}}), foldable(table));
-  };
-  add("changes", "Changes between folders", "In brackets where no difference was shown.",
-      change_table(changes_in(groups)));
-  add("overall", "Across workloads",
-      "Geometric means over the workloads that every config completed. Overheads are lower bounds.",
-      overall_table(across_workloads(groups)));
-  add("times", "Times and pauses", "Means with 95% intervals.", brief_table(groups));
-  add("costs", "Costs", "What pauses alone do not show.", cost_table(groups));
-  add("differences", "Against the best", "How much more than the least, in brackets where no difference was shown.",
-      difference_table(groups));
-  return html;
 }
 
 std::string section(const char* title, const Table& table) {
@@ -162,22 +127,26 @@ Reporter::Reporter(ReportOptions options) : options_(std::move(options)) {
 }
 
 void Reporter::write(const Results& results, const fs::path& folder) const {
-  const std::vector<Group> groups = summarise(results.runs);
+  const Analysis analysis(results);
+  const Findings findings = findings_of(analysis);
+  const std::span<const Group> groups = analysis.groups();
   const Selection selection = select(groups, options_.workloads, options_.heaps);
   // It is written last, so the report is whole if it is there.
   fs::remove(folder / "report.html");
-  write_file(folder / "summary.csv", full_table(groups).csv());
-  fmt::print("{}\n", brief_table(groups).text());
+  fs::create_directories(folder / "tables");
+  for (const std::string& name : result_file_names()) fs::remove(folder / name);
+  for (const auto& [name, text] : result_files(analysis, findings)) write_file(folder / name, text);
+  fmt::print("{}\n", terminal_text(analysis, findings));
   std::fflush(stdout);
 
   remove_figures(folder / "figures");
   std::vector<Figure> figures;
-  if (plotter_) figures = plotter_->draw(figure_data(selection, changes_in(groups)), folder / "figures");
+  if (plotter_) figures = plotter_->draw(figure_data(selection), folder / "figures");
   std::string html = fmt::format(
       "{0}<title>{1}</title>\n<h1>{1}</h1>\n<nav>{2}<a href=\"#tables\">Tables</a><a "
       "href=\"#method\">Method</a></nav>\n",
       kHead, escape_html(results.title), figures.empty() ? "" : "<a href=\"#figures\">Figures</a>");
-  html += findings_section(findings_of(results, groups, selection.panels), folder);
+  html += "<h2>Findings</h2>\n<pre>" + escape_html(terminal_text(analysis, findings)) + "</pre>\n";
   if (selection.panels.size() < groups.size()) {
     html += fmt::format(
         "<p>These findings and most figures show {} of the {} pairs of a workload and a heap, and the tables all. To "
@@ -185,7 +154,7 @@ void Reporter::write(const Results& results, const fs::path& folder) const {
         "others, give <code>gclab report</code> the options <code>--workload</code> and <code>--heap</code>.</p>\n",
         selection.panels.size(), groups.size());
   }
-  html += figures_section(figures, folder) + tables_section(groups, folder);
+  html += figures_section(figures, folder);
   html += section("Workloads", workloads_table(results)) + section("Runs that failed", failures_table(results));
   html += std::string(kMethod) + section("Build and machine", provenance_table(results)) + "</html>\n";
   write_file(folder / "report.html", html);

@@ -28,9 +28,19 @@ Estimate over_runs(const Summary& summary, auto figure) {
   return estimate(values);
 }
 
-/// Bytes are counted for the whole process, and so the pauses of start-up count too.
+double per_gb(double ms, double bytes) { return bytes > 0 ? ms * kGigabyte / bytes : kNotMeasured; }
+
+/// In format 1 bytes are of the whole process, and so a time that is set against them must count start-up too.
+double as_long_as_bytes(const Measurement& run, double ms, double startup_ms) {
+  return run.format == 1 ? ms + std::fmax(startup_ms, 0) : ms;
+}
+
 double pause_per_gb(const Measurement& run, double bytes) {
-  return bytes > 0 ? (run.pause_total_ms + std::fmax(run.startup_pause_ms, 0)) * kGigabyte / bytes : kNotMeasured;
+  return per_gb(as_long_as_bytes(run, run.pause_total_ms, run.startup_pause_ms), bytes);
+}
+
+double allocation_mb_per_s(const Measurement& run) {
+  return run.allocated_bytes / kMegabyte / (as_long_as_bytes(run, run.wall_ms, run.startup_ms) / 1000);
 }
 
 void add_means(Summary& summary) {
@@ -41,6 +51,11 @@ void add_means(Summary& summary) {
   summary.pause_max_ms = mean(&Measurement::pause_max_ms);
   summary.throughput = mean(&Measurement::throughput);
   summary.collector_cpu_ms = mean(&Measurement::collector_cpu_ms);
+  for (size_t i = 0; i < kCollectorParts.size(); i++) summary.collector_parts[i] = mean(kCollectorParts[i].member);
+  summary.collections = mean([](const auto& run) { return run.format == 1 ? run.pauses : run.collections; });
+  summary.allocation_mb_per_s = mean(allocation_mb_per_s);
+  summary.collector_cpu_ms_per_gb_allocated =
+      mean([](const auto& run) { return per_gb(run.collector_cpu_ms, run.allocated_bytes); });
   summary.pause_ms_per_gb_allocated = mean([](const auto& run) { return pause_per_gb(run, run.allocated_bytes); });
   summary.pause_ms_per_gb_surviving = mean([](const auto& run) { return pause_per_gb(run, run.surviving_bytes); });
   summary.startup_ms = mean(&Measurement::startup_ms);
@@ -51,18 +66,27 @@ void add_means(Summary& summary) {
 }
 
 void add_distributions(Summary& summary) {
-  std::vector<double> pauses;
-  RequestTimes requests;
-  for (const Run* run : summary.completed) {
-    auto recording = recording_of(*run);
-    summary.has_recordings = recording.has_value();
-    if (!recording) return;
-    std::ranges::copy(recording->pause_lengths(), std::back_inserter(pauses));
-    read_requests(run->place / kRequestsFile, requests);
+  Pool pauses;
+  Pool service;
+  Pool latency;
+  summary.latency_p99_ms.resize(summary.completed.size(), kNotMeasured);
+  for (size_t i = 0; i < summary.completed.size(); i++) {
+    const Run& run = *summary.completed[i];
+    auto recording = recording_of(run);
+    summary.has_recordings = recording && recording->knows_pauses;
+    if (!summary.has_recordings) return;
+    pauses.add(recording->pause_lengths());
+    RequestTimes requests;
+    read_requests(run.place / kRequestsFile, requests);
+    if (requests.latency_ms.empty()) continue;
+    std::ranges::sort(requests.latency_ms);
+    summary.latency_p99_ms[i] = gc::percentile(requests.latency_ms, 99);
+    service.add(requests.service_ms);
+    latency.add(requests.latency_ms);
   }
   summary.pauses = distribution(std::move(pauses));
-  summary.service = distribution(std::move(requests.service_ms));
-  summary.latency = distribution(std::move(requests.latency_ms));
+  summary.service = distribution(std::move(service));
+  summary.latency = distribution(std::move(latency));
 }
 
 /// No run can take less than the program alone would, so the least cost outside collection, of any config in any heap,
@@ -71,7 +95,7 @@ void add_overheads(std::vector<Group>& groups, Measure total, Measure visible, M
   std::map<std::pair<std::string, std::string>, std::vector<Summary*>> peers;
   for (Group& group : groups) {
     for (Summary& summary : group.summaries) {
-      if (!summary.conditions.runtime.empty()) peers[{group.workload, summary.conditions.runtime}].push_back(&summary);
+      if (!summary.overhead_basis.empty()) peers[{group.workload, summary.overhead_basis}].push_back(&summary);
     }
   }
   for (const auto& [key, summaries] : peers) {
@@ -80,61 +104,6 @@ void add_overheads(std::vector<Group>& groups, Measure total, Measure visible, M
     if (!(least > 0)) continue;
     for (Summary* each : summaries) each->*overhead = each->*total * (1 / least);
   }
-}
-
-bool all_ended_well(const Summary& summary) { return !summary.completed.empty() && summary.failures_text().empty(); }
-
-/// A round has every workload once, so each round gives one geometric mean, and the rounds an interval.
-Estimate mean_of_rounds(const std::vector<const Summary*>& summaries, double Measurement::* figure) {
-  size_t rounds = SIZE_MAX;
-  for (const Summary* summary : summaries) rounds = std::min(rounds, summary->completed.size());
-  std::vector<double> means(rounds);
-  std::vector<double> values(summaries.size());
-  for (size_t round = 0; round < rounds; round++) {
-    for (size_t i = 0; i < values.size(); i++) values[i] = summaries[i]->completed[round]->measured.*figure;
-    means[round] = geometric_mean(values);
-  }
-  return estimate(means);
-}
-
-Summary mean_across(const std::vector<const Summary*>& summaries) {
-  Summary mean{.conditions = summaries[0]->conditions,
-               .wall_ms = mean_of_rounds(summaries, &Measurement::wall_ms),
-               .cpu_ms = mean_of_rounds(summaries, &Measurement::cpu_ms)};
-  for (auto [total, overhead] :
-       {std::pair{&Summary::wall_ms, &Summary::overhead_wall}, std::pair{&Summary::cpu_ms, &Summary::overhead_cpu}}) {
-    std::vector<double> scales;
-    scales.reserve(summaries.size());
-    for (const Summary* each : summaries) scales.push_back((each->*overhead).mean / (each->*total).mean);
-    mean.*overhead = mean.*total * geometric_mean(scales);
-  }
-  return mean;
-}
-
-Overall overall_of(const std::vector<const Group*>& groups) {
-  Overall overall{.means = {.workload = "", .heap = groups[0]->heap, .summaries = {}}, .counted = {}, .left_out = {}};
-  std::set<std::string> compared;
-  std::set<std::string> all;
-  for (const Group* group : groups) {
-    for (const Summary& summary : group->summaries) {
-      all.insert(summary.conditions.label());
-      if (all_ended_well(summary)) compared.insert(summary.conditions.label());
-    }
-  }
-  std::ranges::set_difference(all, compared, std::back_inserter(overall.left_out));
-  Order order;
-  std::map<size_t, std::vector<const Summary*>> by_config;
-  for (const Group* group : groups) {
-    bool counts =
-        !compared.empty() && std::cmp_equal(std::ranges::count_if(group->summaries, all_ended_well), compared.size());
-    (counts ? overall.counted : overall.left_out).push_back(group->workload);
-    for (const Summary& summary : group->summaries) {
-      if (counts && all_ended_well(summary)) by_config[order(summary.conditions.label())].push_back(&summary);
-    }
-  }
-  if (overall.counted.size() < 2) return overall;
-  for (const auto& [config, summaries] : by_config) overall.means.summaries.push_back(mean_across(summaries));
-  return overall;
 }
 
 std::string outcomes_from(const Summary& summary, Outcome first) {
@@ -147,11 +116,19 @@ std::string outcomes_from(const Summary& summary, Outcome first) {
 
 }  // namespace
 
-std::string Summary::outcomes_text() const { return outcomes_from(*this, Outcome::ok); }
+size_t Summary::untold() const {
+  return std::ranges::count_if(completed, [](const Run* run) { return !is_outcome_told(*run); });
+}
+
+std::string Summary::outcomes_text() const {
+  return untold() > 0 ? "outcome not told" : outcomes_from(*this, Outcome::ok);
+}
+
 std::string Summary::failures_text() const { return outcomes_from(*this, Outcome::out_of_memory); }
 
 std::string Group::title() const {
   auto bytes = [](const Summary& summary) { return summary.conditions.heap_bytes; };
+  if (heap.ends_with(" own")) return fmt::format("{} in {} minimum", workload, heap);
   if (std::cmp_less(std::ranges::count(summaries, bytes(summaries[0]), bytes), summaries.size())) {
     return heap == "own" ? workload : fmt::format("{} in {}", workload, heap);
   }
@@ -160,13 +137,12 @@ std::string Group::title() const {
   return fmt::format("{} in {} MB{}", workload, size, heap.ends_with('x') ? " (" + heap + ")" : "");
 }
 
-const Summary* Group::best(Measure measure) const {
-  const Summary* best = nullptr;
-  for (const Summary& each : summaries) {
-    double mean = (each.*measure).mean;
-    if (mean > 0 && (best == nullptr || mean < (best->*measure).mean)) best = &each;
-  }
-  return best;
+bool is_outcome_told(const Run& run) { return !run.recording || run.recording->outcome != Recording::Ending::unknown; }
+
+bool has_intervals(std::span<const Group> groups) {
+  return std::ranges::any_of(groups, [](const Group& group) {
+    return std::ranges::any_of(group.summaries, [](const Summary& summary) { return summary.completed.size() > 1; });
+  });
 }
 
 std::optional<Recording> recording_of(const Run& run) {
@@ -177,6 +153,8 @@ std::optional<Recording> recording_of(const Run& run) {
 }
 
 std::vector<Group> summarise(std::span<const Run> runs) {
+  const bool has_two_formats =
+      std::ranges::any_of(runs, [&](const Run& run) { return run.measured.format != runs[0].measured.format; });
   std::array<Order, 4> orders;
   std::map<std::array<size_t, 4>, Summary> summaries;
   for (const Run& run : runs) {
@@ -185,11 +163,15 @@ std::vector<Group> summarise(std::span<const Run> runs) {
                                   orders[2](conditions.config), orders[3](conditions.source)}];
     summary.conditions = conditions;
     summary.outcomes[static_cast<size_t>(run.measured.outcome)]++;
-    if (run.measured.outcome == Outcome::ok) summary.completed.push_back(&run);
+    summary.format = run.measured.format;
+    summary.overhead_basis = conditions.runtime;
+    if (!conditions.runtime.empty() && has_two_formats)
+      summary.overhead_basis += fmt::format(", format {}", summary.format);
+    (run.measured.outcome == Outcome::ok ? summary.completed : summary.failed).push_back(&run);
   }
   std::vector<Group> groups;
   for (auto& [key, summary] : summaries) {
-    std::ranges::sort(summary.completed, {}, &Run::number);
+    std::ranges::sort(summary.completed, {}, [](const Run* run) { return std::pair(run->number, run); });
     add_means(summary);
     add_distributions(summary);
     const Conditions& conditions = summary.conditions;
@@ -201,33 +183,6 @@ std::vector<Group> summarise(std::span<const Run> runs) {
   add_overheads(groups, &Summary::wall_ms, &Summary::pause_total_ms, &Summary::overhead_wall);
   add_overheads(groups, &Summary::cpu_ms, &Summary::collector_cpu_ms, &Summary::overhead_cpu);
   return groups;
-}
-
-std::vector<Overall> across_workloads(std::span<const Group> groups) {
-  Order order;
-  std::map<size_t, std::vector<const Group*>> by_heap;
-  for (const Group& group : groups) by_heap[order(group.heap)].push_back(&group);
-  std::vector<Overall> overalls;
-  for (const auto& [heap, in_heap] : by_heap) {
-    if (in_heap.size() > 1 && !in_heap[0]->summaries[0].conditions.runtime.empty())
-      overalls.push_back(overall_of(in_heap));
-  }
-  return overalls;
-}
-
-std::vector<Change> changes_in(std::span<const Group> groups) {
-  std::vector<Change> changes;
-  for (const Group& group : groups) {
-    const Summary* before = nullptr;
-    for (const Summary& summary : group.summaries) {
-      if (before != nullptr && before->conditions.config == summary.conditions.config) {
-        changes.push_back({&group, before, &summary});
-      } else {
-        before = &summary;
-      }
-    }
-  }
-  return changes;
 }
 
 }  // namespace lab

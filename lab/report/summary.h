@@ -5,19 +5,41 @@
 
 namespace lab {
 
+/// One of the disjoint parts of a collector's CPU time.
+struct CollectorPart {
+  const char* column;
+  const char* name;
+  double Measurement::* member;
+};
+constexpr std::array<CollectorPart, 6> kCollectorParts = {{
+    {"pause_cpu_ms", "pauses", &Measurement::pause_cpu_ms},
+    {"concurrent_cpu_ms", "concurrent work", &Measurement::concurrent_cpu_ms},
+    {"sweep_cpu_ms", "lazy sweeping", &Measurement::sweep_cpu_ms},
+    {"pretouch_cpu_ms", "touching pages", &Measurement::pretouch_cpu_ms},
+    {"pacing_cpu_ms", "pacing", &Measurement::pacing_cpu_ms},
+    {"barrier_cpu_ms", "barriers' slow paths", &Measurement::barrier_cpu_ms},
+}};
+
 /// The runs under one set of conditions. Only those that ended well are averaged or pooled.
 struct Summary {
   Conditions conditions;
   std::array<size_t, kOutcomeNames.size()> outcomes{};
-  std::vector<const Run*> completed{};
+  std::vector<const Run*> completed{};  ///< In order of their rounds.
+  std::vector<const Run*> failed{};
+  int format = Measurement::kFormat;  ///< What its figures mean.
   Estimate wall_ms{};
   Estimate cpu_ms{};
   Estimate pause_total_ms{};
   Estimate pause_max_ms{};
   Estimate throughput{};
   Estimate collector_cpu_ms{};
+  std::array<Estimate, kCollectorParts.size()> collector_parts{};
+  Estimate collections{};
   Estimate overhead_wall{};  ///< Lower-bound overheads.
   Estimate overhead_cpu{};
+  std::string overhead_basis{};  ///< Names the runs that they are over. Overheads of two bases cannot be compared.
+  Estimate allocation_mb_per_s{};
+  Estimate collector_cpu_ms_per_gb_allocated{};
   Estimate pause_ms_per_gb_allocated{};
   Estimate pause_ms_per_gb_surviving{};
   Estimate startup_ms{};
@@ -29,7 +51,9 @@ struct Summary {
   Distribution pauses{};
   Distribution service{};
   Distribution latency{};
+  std::vector<double> latency_p99_ms{};  ///< Of each completed run.
 
+  size_t untold() const;
   /// As in "2 ok, 1 timeout", and as in "1 timeout".
   std::string outcomes_text() const;
   std::string failures_text() const;
@@ -45,38 +69,18 @@ struct Group {
 
   /// As in "h2 in 24 MB (2x)".
   std::string title() const;
-  /// The one with the least mean, if any has a mean.
-  const Summary* best(Measure measure) const;
 };
 
 /// By workload and heap, with all in the order in which the runs first name them. They point into `runs`.
 std::vector<Group> summarise(std::span<const Run> runs);
 
+/// Whether it is known how the run ended. Most logs do not tell, and might be of a run that died.
+bool is_outcome_told(const Run& run);
+
+/// Whether any config has several runs that ended well.
+bool has_intervals(std::span<const Group> groups);
+
 /// What the collector recorded of a run that ended well, unless its files are gone. Throws InputError.
 std::optional<Recording> recording_of(const Run& run);
-
-/// The configs in one heap, by their geometric means across workloads.
-struct Overall {
-  Group means;                        ///< With times and overheads only. Empty if under two workloads count.
-  std::vector<std::string> counted;   ///< The workloads whose every run ended well on every config compared.
-  std::vector<std::string> left_out;  ///< The other workloads, and the configs that completed none.
-};
-
-/// One for each heap that has several workloads.
-std::vector<Overall> across_workloads(std::span<const Group> groups);
-
-/// The same conditions in the first folder of a report, and in a later one.
-struct Change {
-  const Group* group;
-  const Summary* before;
-  const Summary* after;
-
-  /// In percent of the mean before.
-  Estimate percent(Measure measure) const {
-    return difference(after->*measure, before->*measure) * (100 / (before->*measure).mean);
-  }
-};
-
-std::vector<Change> changes_in(std::span<const Group> groups);
 
 }  // namespace lab

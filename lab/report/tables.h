@@ -1,33 +1,28 @@
 #pragma once
 
-#include "lab/report/summary.h"
+#include "lab/report/analysis.h"
+#include "lab/report/sheet.h"
+
+// The tables for people. None that is returned in a list is empty.
 
 namespace lab {
 
-/// The measures that configs, and folders, are set against each other in.
-struct ComparedMeasure {
-  const char* name;
-  Measure measure;
-};
-constexpr std::array<ComparedMeasure, 4> kComparedMeasures = {{{"wall time", &Summary::wall_ms},
-                                                               {"CPU time", &Summary::cpu_ms},
-                                                               {"total pause", &Summary::pause_total_ms},
-                                                               {"longest pause", &Summary::pause_max_ms}}};
+/// The configs of a scope, best first, with each metric's value and its ratio to Analysis::reference().
+Sheet ranked_sheet(const Analysis& analysis, const Scope& scope);
+/// The same for every scope, one after another.
+Sheet all_ranked_sheet(const Analysis& analysis);
 
-/// As in "12.3 ± 0.4".
-std::string interval_text(const Estimate& estimate);
+/// One for each metric, with a row for each workload and a column for each config. With a baseline they hold ratios.
+std::vector<Sheet> pivot_sheets(const Analysis& analysis);
+/// As in "wall-time".
+std::string pivot_name(const Metric& metric);
 
-/// Every figure, as summary.csv has them.
-Table full_table(std::span<const Group> groups);
+/// Wall time, pauses and outcomes, for each workload, heap and config.
+Sheet times_sheet(const Analysis& analysis);
+/// That, and the others that have data: changes, percentiles, costs, collector time, overheads and minimum heaps.
+std::vector<Sheet> detail_sheets(const Analysis& analysis);
 
-// The others are for people.
-
-Table brief_table(std::span<const Group> groups);
-/// What pauses do not show.
-Table cost_table(std::span<const Group> groups);
-/// Each config against the best of its group.
-Table difference_table(std::span<const Group> groups);
-Table overall_table(std::span<const Overall> overalls);
-Table change_table(std::span<const Change> changes);
+/// Of every sheet that there may be.
+std::vector<std::string> sheet_names();
 
 }  // namespace lab

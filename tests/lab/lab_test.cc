@@ -11,8 +11,7 @@
 #include "lab/experiments/minimum_heap.h"
 #include "lab/files.h"
 #include "lab/report/figure_data.h"
-#include "lab/report/findings.h"
-#include "lab/report/tables.h"
+#include "lab/report/written_results.h"
 
 namespace lab {
 namespace {
@@ -132,10 +131,10 @@ TEST_F(Lab, PausesArePooledAndFailuresStayOut) {
   std::vector<Group> groups = summarise(results.runs);
   const std::vector<Summary>& summaries = groups.at(0).summaries;
   ASSERT_EQ(summaries.size(), 2U);
-  EXPECT_THAT(summaries[0].pauses, testing::FieldsAre(4, 1, 1, 2, 3, 14, 14));
+  EXPECT_THAT(summaries[0].pauses, testing::FieldsAre(4, 1, 1, 2, 3, 14, 14, testing::_));
   EXPECT_DOUBLE_EQ(summaries[0].throughput.mean, 0.9);
   EXPECT_EQ(summaries[0].outcomes_text(), "2 ok, 1 wrong-output");
-  EXPECT_THAT(full_table(groups).csv(), HasSubstr("\nw,b,1048576,1m,0,0,1,0,0,,,,"));
+  EXPECT_THAT(summary_csv(Analysis(results)), HasSubstr("\nw,b,1048576,1m,0,0,1,0,0,,,,"));
 }
 
 TEST_F(Lab, StatisticsMergeOverlappingPausesAndMustBeWhole) {
@@ -238,17 +237,6 @@ TEST_F(Lab, ASweepMultipliesTheConfigsThatHaveItsOptions) {
   expect_refusal(R"("configs": [{"name": "h", "hotspot": [], "jdk": "."}])", "not a JDK");
 }
 
-TEST_F(Lab, DifferencesHaveWelchsInterval) {
-  // Equal variances of 2.5 in samples of five: a standard error of 1, and t is 2.306 for eight degrees of freedom.
-  Estimate low = estimate(std::vector{1.0, 2.0, 3.0, 4.0, 5.0});
-  Estimate gap = difference(estimate(std::vector{3.0, 4.0, 5.0, 6.0, 7.0}), low);
-  EXPECT_NEAR(gap.margin, 2.306, 1e-3);
-  EXPECT_FALSE(gap.is_shown());
-  // Against values that do not vary, only the four degrees of the other sample count.
-  EXPECT_NEAR(difference(estimate(std::vector{9.0, 9.0}), low).margin, low.margin, 1e-9);
-  EXPECT_FALSE(difference(estimate(std::vector{900.0}), low).is_shown());
-}
-
 /// Runs whose own files are gone.
 void add_runs(std::vector<Run>& runs, const std::string& workload, const std::string& config,
               const std::vector<double>& walls, double paused = 1, Outcome outcome = Outcome::ok) {
@@ -272,32 +260,12 @@ TEST_F(Lab, LowerBoundOverheadIsAsInItsPaper) {
   EXPECT_EQ(summaries[3].overhead_wall.mean, 1.25);
 }
 
-TEST_F(Lab, FindingsSayWhereNoDifferenceWasShownAndWhatAMeanLeavesOut) {
-  Results results;
-  for (auto [workload, scale] : {std::pair{"u", 1.0}, {"v", 4.0}}) {
-    add_runs(results.runs, workload, "a", {99 * scale, 100 * scale, 101 * scale});
-    add_runs(results.runs, workload, "b", {98 * scale, 101 * scale, 104 * scale});
-    add_runs(results.runs, workload, "c", {199 * scale, 200 * scale, 201 * scale});
-  }
-  add_runs(results.runs, "w", "a", {1, 1, 1});
-  add_runs(results.runs, "w", "b", {1, 1, 1});
-  add_runs(results.runs, "w", "c", {1}, 1, Outcome::out_of_memory);
-  std::vector<Group> groups = summarise(results.runs);
-  std::vector<Finding> findings = findings_of(results, groups, select(groups, {}, {}).panels);
-  EXPECT_EQ(findings[0].text, "24 of 25 ended well. Memory ran out for w in 1 MB (2x) (c).");
-  EXPECT_THAT(findings[1].text, testing::StartsWith("These are geometric means over u and v. They leave out w,"));
-  EXPECT_THAT(findings[1].text, HasSubstr("at 200 ± 5 ms on a"));
-  EXPECT_EQ(
-      findings[2].text,
-      "Wall time was least, at 100 ± 2 ms on a, but no difference was shown from b; it was 2.00 times that on c.");
-}
-
 TEST_F(Lab, FiguresHaveExactUtilisationAndNameWhatIsMissing) {
   std::vector<lab::Run> runs = {stored_run("a", Outcome::ok, {}), stored_run("b", Outcome::timeout, {})};
   write_file(runs[0].place / kStatisticsFile, R"({"format": 1, "wall_ms": 100, "pauses": [
       {"start_ms": 10, "duration_ms": 10}, {"start_ms": 30, "duration_ms": 10}]})");
   std::vector<Group> groups = summarise(runs);
-  auto data = figure_data(select(groups, {}, {}), {});
+  auto data = figure_data(select(groups, {}, {}));
   // At 17.78 ms a window holds one pause, and at 31.62 ms both; the worst longer than 17.78 ms is 30 ms.
   for (const char* row :
        {",a,,10,0,,\n", ",17.78279,43.76587,", ",31.62278,36.75445,", ",100,80,", ",b,,,,,1 timeout\n"}) {
