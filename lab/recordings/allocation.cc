@@ -23,6 +23,9 @@ void Allocation::add_use(double time, double used) {
   if (std::isnan(time + used)) return;
   // Times and sizes are rounded, but neither ever falls.
   Recording::Progress last = rows_.empty() ? Recording::Progress{0, 0} : rows_.back();
+  // Rows that are this close, for the time so far, tell a window nothing more.
+  constexpr double kResolution = 1e-4;
+  if (rows_.size() > 1 && last.time - rows_.end()[-2].time < kResolution * last.time) rows_.pop_back();
   rows_.push_back({std::max(time, last.time), std::max(used + freed_, last.total)});
 }
 
