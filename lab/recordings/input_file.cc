@@ -25,7 +25,8 @@ void remove_colour_codes(std::string& line) {
       *kept++ = *next++;
       continue;
     }
-    if (++next != line.end() && *next == '[') ++next;
+    ++next;
+    if (next != line.end() && *next == '[') ++next;
     next = std::find_if(next, line.end(), [](char byte) { return byte >= '@'; });
     if (next != line.end()) ++next;
   }

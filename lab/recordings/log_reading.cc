@@ -87,7 +87,9 @@ void LogReading::add_pause(std::string_view words, double start, double duration
   // A thread dump prints the heap too.
   used_at_exit_ = listed_bytes_ = kNotMeasured;
   is_shenandoah_ |= kind == "Init Mark" || kind == "Final Mark";
-  if (!std::isnan(waiting_since_ms_) && (kind == "Degenerated GC" || kind == "Full")) {
+  // Where a concurrent cycle serves the thread, no line tells when it went on.
+  if (kind == "Init Mark" || contains(words, "System.gc()")) waiting_since_ms_ = kNotMeasured;
+  if (kind == "Degenerated GC" || kind == "Full") {
     double since = std::exchange(waiting_since_ms_, kNotMeasured);
     if (since < pause.start) stalls_.push_back({{since, pause.end}, Recording::kStall, Recording::kAwaitedCollection});
   }
@@ -168,7 +170,7 @@ void LogReading::take_remark(std::string_view text, double time, double resoluti
   } else if (!std::isnan(longest_pacing_ms_)) {
     take_pacing(text, time);
   } else if (contains(text, "Failed to allocate ") && (contains(text, "LAB, ") || contains(text, "Shared, "))) {
-    if (!contains(text, "for evacuation")) waiting_since_ms_ = std::fmin(waiting_since_ms_, time);
+    if (!contains(text, "for evacuation")) waiting_since_ms_ = time;
   } else {
     take_heap_listing(text);
   }
@@ -197,8 +199,9 @@ void LogReading::take_pacing(std::string_view text, double time) {
 
 /// The spaces are listed under the word "Heap" at exit, and around each collection if that was asked for.
 void LogReading::take_heap_listing(std::string_view text) {
-  if (contains(text, "Heap") && !contains(text, "ZHeap"))
+  if (contains(text, "Heap") && !contains(text, "ZHeap")) {
     listed_bytes_ = contains(text, "invocations=") ? kNotMeasured : 0;
+  }
   if (std::isnan(listed_bytes_)) return;
   double used = kNotMeasured;
   if (contains(text, " total ") || contains(text, "ZHeap ")) {
@@ -250,8 +253,9 @@ Log LogReading::finish() {
   double origin = std::fmin(starts_run ? 0 : extent.first_ms, pauses.empty() ? kNotMeasured : pauses[0].start);
   add_allocation(starts_run);
   if (!recording.knows_pauses) stalls_.clear();
-  for (const Stall& each : stalls_)
+  for (const Stall& each : stalls_) {
     recording.add_pause(each.kind, each.cause, each.start, each.end - each.start, -INFINITY);
+  }
   if (is_shenandoah_ && !tells_pacing_) {
     recording.caveats.emplace_back("does not tell how long Shenandoah's pacing held threads back; log with -Xlog:gc*");
   }
