@@ -164,6 +164,8 @@ void LogReading::add_stop(std::string_view operation, double end, double duratio
 void LogReading::take_remark(std::string_view text, double time, double resolution) {
   if (contains(text, "Total time for which application threads were stopped: ")) {
     add_stop("", time, number_between(text, "were stopped: ", " seconds") * 1000, resolution);
+  } else if (text.starts_with("Out of memory: ")) {
+    recording.outcome = Recording::Ending::out_of_memory;
   } else if (contains(text, "Allocation pacing accrued:")) {
     longest_pacing_ms_ = 0;
     tells_pacing_ = true;

@@ -56,7 +56,7 @@ class LogReading {
   void add_stall(double start, double duration);
   /// A stop of all threads. HotSpot times a pause from when all have stopped, so one within it gets the rest.
   void add_stop(std::string_view operation, double end, double duration, double resolution);
-  /// Takes a line that is alike in both formats: of stops, Shenandoah's waits, or the heap at exit.
+  /// Takes a line that is alike in both formats: of a stop, Shenandoah's waits, or the run's end.
   void take_remark(std::string_view text, double time, double resolution);
 
   Log finish();

@@ -78,8 +78,6 @@ class UnifiedReader {
       log_.add_stall(now_ - duration, duration);
     } else if (is_plain && text.starts_with("Using ") && !contains(text, " workers")) {
       take_collector(line, text.substr(text.find(' ') + 1));
-    } else if (is_plain && text.starts_with("Out of memory: ")) {
-      log_.recording.outcome = Recording::Ending::out_of_memory;
     } else if (is_plain && text.starts_with("Out Of Memory (")) {
       log_.failed_allocation_ms = now_;
     } else {

@@ -204,6 +204,7 @@ TEST_F(ReadingLogs, OnlyADeathByMemoryIsAnOutcome) {
                            "Terminating due to java.lang.OutOfMemoryError: Java heap space"}) {
     EXPECT_EQ(outcome(line), Recording::Ending::out_of_memory) << line;
   }
+  EXPECT_EQ(read(classic_pauses(0, 2) + "Out of memory: Java heap space").outcome, Recording::Ending::out_of_memory);
   for (const char* line : {"", "Caught java.lang.OutOfMemoryError, and went on",
                            "[2.1s][info][gc] Out Of Memory (main)\n[9.0s][info][gc,heap,exit] Heap"}) {
     EXPECT_EQ(outcome(line), Recording::Ending::unknown) << line;
