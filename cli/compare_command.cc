@@ -15,16 +15,18 @@ size_t count_from(std::string_view text, std::string_view option, size_t most = 
 }
 
 int compare(const Arguments& arguments) {
+  if (arguments.has("slurm") && arguments.has("task")) throw gc::InputError("give --slurm or --task, not both");
+  lab::Experiment experiment = lab::open_experiment(arguments.operand());
+  if (auto runs = arguments.value("runs")) experiment.set_runs(count_from(*runs, "--runs"));
+  const lab::Tools tools{std::filesystem::canonical("/proc/self/exe"), vm::find_jdk};
+  lab::name_differences(experiment, tools);
   if (arguments.has("dry-run")) {
-    lab::print_plan(lab::read_experiment(arguments.operand()));
+    lab::print_plan(experiment);
     return 0;
   }
-  if (arguments.has("slurm") && arguments.has("task")) throw gc::InputError("give --slurm or --task, not both");
   const std::filesystem::path folder = out_folder(arguments);
-  const lab::Experiment experiment = lab::read_experiment(arguments.operand());
-  const lab::Tools tools{std::filesystem::canonical("/proc/self/exe"), vm::find_jdk};
   if (auto tasks = arguments.value("slurm")) {
-    lab::prepare_job_array(experiment, arguments.operand(), folder, tools, count_from(*tasks, "--slurm"));
+    lab::prepare_job_array(experiment, folder, tools, count_from(*tasks, "--slurm"));
   } else if (auto task = arguments.value("task")) {
     size_t slash = task->find('/');
     if (slash == std::string::npos) throw gc::InputError("--task: write the task and their count, as in 2/8");
@@ -42,14 +44,18 @@ Command compare_command() {
   return {
       .name = "compare",
       .summary = "Runs an experiment, and writes its report",
-      .operand = "EXPERIMENT.json",
-      .details = "There are experiments to start from in configs/experiments, which is installed in share/gclab.",
+      .operand = "EXPERIMENT.json|DIR",
+      .details =
+          "There are experiments to start from in configs/experiments, which is installed in share/gclab.\n"
+          "Given a folder of results, it repeats their experiment in the same heaps, and names what differs here.",
       .options = with_report_options(
           {{"out", "DIR", "Where runs.csv, summary.csv and report.html go. An unfinished experiment there goes on."},
+           {"runs", "N", "Repeats of each combination, in place of the experiment's. More runs top a folder up."},
            {"dry-run", nullptr, "Counts the runs, and makes none."},
-           {"slurm", "TASKS", "Prepares a Slurm job array of this many tasks, and prints how to submit and merge it."},
+           {"slurm", "TASKS",
+            "Prepares a Slurm job array of this many tasks, 1000 at most, and prints how to submit and merge it."},
            {"task", "I/TASKS", "Makes the runs of one task of a prepared job array."}}),
-      .examples = {"experiment.json --out results", "experiment.json --dry-run"},
+      .examples = {"experiment.json --out results", "experiment.json --dry-run", "results --out again"},
       .run = compare};
 }
 

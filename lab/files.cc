@@ -10,6 +10,7 @@
 #include <boost/crc.hpp>
 #include <cstring>
 #include <fstream>
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "gc/config/input.h"
@@ -86,6 +87,11 @@ FolderLock::FolderLock(const fs::path& folder, Mode mode) {
 }
 
 FolderLock::~FolderLock() { close(descriptor_); }
+
+std::string as_utf8(const std::string& text) {
+  using Json = nlohmann::json;
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 std::string slug(std::string_view name) {
   constexpr size_t kMaxLength = 40;

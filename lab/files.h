@@ -38,6 +38,9 @@ class FolderLock {
   bool is_held_;
 };
 
+/// The text as a JSON file gives it back: with a replacement character for each byte that is not UTF-8.
+std::string as_utf8(const std::string& text);
+
 /// A short part of a file's name that recalls a user's name, whatever characters that has. It is not unique.
 std::string slug(std::string_view name);
 

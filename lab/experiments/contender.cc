@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "gc/config/names.h"
-#include "gc/generations/options.h"
 #include "lab/run_files.h"
 
 namespace lab {
@@ -16,7 +12,6 @@ namespace fs = std::filesystem;
 using gc::JsonValue;
 using Kind = Contender::Kind;
 
-constexpr size_t kMaxContenders = 1000;
 const std::map<std::string, Kind> kOthers = {
     {"hotspot", Kind::hotspot}, {"libgc", Kind::libgc}, {"jemalloc", Kind::jemalloc}};
 
@@ -41,44 +36,6 @@ Contender read_hotspot(const JsonValue& json, const fs::path& folder) {
   return contender;
 }
 
-const std::vector<gc::Option>& options_of(const Contender& contender) {
-  static const std::vector<gc::Option> kNone;
-  return contender.kind == Kind::gclab ? contender.config.collector->options : kNone;
-}
-
-Contender with_value(Contender contender, const std::string& key, const gc::Option& option, const JsonValue& value) {
-  std::string setting = fmt::format("{}={}", key, option.format(option.read(value)));
-  contender.name += " " + setting;
-  contender.setting += (contender.setting.empty() ? "" : " ") + setting;
-  contender.config.name = contender.name;
-  contender.config.options[option.name] = option.read(value);
-  if (key == kNursery) contender.config.options[gc::kMaxNewSize.name] = option.read(value);
-  return contender;
-}
-
-std::vector<Contender> sweep_one(const std::vector<Contender>& contenders, const std::string& key,
-                                 const JsonValue& values) {
-  const std::vector<JsonValue> items = values.items();
-  if (items.empty()) values.fail(fmt::format(R"("{}" must not be empty)", values.key()));
-  std::string_view name = key == kNursery ? gc::kNewSize.name : key;
-  std::vector<Contender> swept;
-  std::set<std::string> names;
-  for (const Contender& contender : contenders) {
-    auto option = std::ranges::find(options_of(contender), name, &gc::Option::name);
-    if (option == options_of(contender).end()) {
-      swept.push_back(contender);
-      if (!names.insert(contender.name).second) values.fail(fmt::format(R"(this makes "{}" twice)", contender.name));
-      continue;
-    }
-    for (const JsonValue& value : items) {
-      const std::string& own = swept.emplace_back(with_value(contender, key, *option, value)).name;
-      if (!names.insert(own).second) value.fail(fmt::format(R"(this makes "{}" twice)", own));
-      if (swept.size() > kMaxContenders) values.fail(fmt::format("a sweep makes at most {} configs", kMaxContenders));
-    }
-  }
-  return swept;
-}
-
 }  // namespace
 
 bool Contender::can_run(const workloads::Workload& workload) const {
@@ -101,20 +58,6 @@ Contender read_contender(const JsonValue& json, const fs::path& folder) {
   if (gc::names_a_file(json.as_string())) return from_config(gc::load_config(folder / json.as_string(), json.place()));
   std::string name = json.as_choice("config", contender_names());
   return kOthers.contains(name) ? Contender{name, kOthers.at(name), name} : preset_contender(name);
-}
-
-std::vector<Contender> apply_sweep(std::vector<Contender> contenders, const JsonValue& sweep) {
-  std::set<std::string> keys;
-  for (const Contender& contender : contenders) {
-    for (const gc::Option& option : options_of(contender)) keys.emplace(option.name);
-  }
-  if (keys.contains(std::string(gc::kNewSize.name))) keys.emplace(kNursery);
-  if (keys.empty()) sweep.fail("a sweep needs one of gclab's own collectors among the configs");
-  sweep.allow_keys({keys.begin(), keys.end()}, "option of these configs");
-  for (const JsonValue& values : sweep.members()) {
-    contenders = sweep_one(contenders, *gc::find_named(keys, values.key()), values);
-  }
-  return contenders;
 }
 
 std::string jdk_version(const fs::path& jdk) {

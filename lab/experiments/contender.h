@@ -21,9 +21,6 @@ struct Contender {
   bool can_run(const workloads::Workload& workload) const;
 };
 
-/// In a sweep, stands for both of the options that -Xmn sets.
-constexpr std::string_view kNursery = "nursery";
-
 /// The presets, and the other memory managers.
 std::vector<std::string> contender_names();
 
@@ -31,10 +28,6 @@ std::vector<std::string> contender_names();
 Contender read_contender(const gc::JsonValue& json, const std::filesystem::path& folder);
 
 Contender preset_contender(const std::string& name);
-
-/// Replaces each contender by one for every combination of values of those swept options that it has.
-/// Throws InputError.
-std::vector<Contender> apply_sweep(std::vector<Contender> contenders, const gc::JsonValue& sweep);
 
 /// As "17.0.15", or empty if the folder is no JDK.
 std::string jdk_version(const std::filesystem::path& jdk);

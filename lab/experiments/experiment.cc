@@ -3,39 +3,82 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <random>
 #include <set>
 
 #include "gc/config/config.h"
+#include "gc/config/names.h"
+#include "lab/experiments/sweep.h"
 
 namespace lab {
 namespace {
 
 namespace fs = std::filesystem;
 using gc::JsonValue;
+using Json = nlohmann::ordered_json;
 
 constexpr double kMaxMultiple = 1000;
 
 HeapChoice read_heap(const JsonValue& json) {
-  std::string_view text = json.is_string() ? std::string_view(json.as_string()) : "";
-  if (!text.ends_with('x') && !text.ends_with('X')) {
+  const std::string text = json.is_string() ? boost::to_lower_copy(json.as_string()) : "";
+  const size_t times = text.find('x');
+  if (times == std::string::npos) {
     auto bytes = static_cast<size_t>(gc::kMaxHeap.read(json));
     return {.label = gc::format_size(bytes), .bytes = bytes};
   }
-  text = text.substr(0, text.find_last_not_of("xX ") + 1);
+  const std::string number = boost::trim_copy(text.substr(0, times));
+  const std::string whose = gc::essence_of_name(text.substr(times + 1));
   double multiple = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), multiple).ptr;
-  if (end != text.end() || !(multiple >= 0.1 && multiple <= kMaxMultiple)) {
-    json.fail(fmt::format(R"(a multiple of the minimum heap is from "0.1x" to "{}x", as in "2.5x", not {})",
+  const char* end = std::from_chars(number.data(), number.data() + number.size(), multiple).ptr;
+  if (*end != '\0' || !(multiple >= 0.1 && multiple <= kMaxMultiple) || (!whose.empty() && whose != "own")) {
+    json.fail(fmt::format(R"(a multiple of the minimum heap is from "0.1x" to "{}x", as in "2.5x" or "2x own", not {})",
                           kMaxMultiple, json.dump()));
   }
-  return {.label = fmt::format("{}x", multiple), .multiple = multiple};
+  return {.label = fmt::format("{}x{}", multiple, whose.empty() ? "" : " own"),
+          .multiple = multiple,
+          .is_of_own_minimum = !whose.empty()};
+}
+
+/// The members of an object, but for those with one of the keys.
+Json without(const JsonValue& object, const std::vector<std::string>& keys) {
+  Json rest = Json::object();
+  for (const JsonValue& member : object.members()) {
+    if (gc::find_named(keys, member.key()) == nullptr) rest[member.key()] = Json::parse(member.dump());
+  }
+  return rest;
+}
+
+/// A description that needs no other file, and has every parameter, in case another build has other defaults.
+Json whole_workload(const JsonValue& item, const workloads::Workload& workload, fs::path& folder) {
+  const std::vector<std::string> settled = {"$schema", "name", "description", "parameters"};
+  Json whole = {{"base", workload.name}};
+  if (!item.is_string()) {
+    whole = without(item, settled);
+  } else if (gc::names_a_file(item.as_string())) {
+    const fs::path file = folder / item.as_string();
+    whole = without(JsonValue::read_file(file), settled);
+    folder = file.parent_path();
+  }
+  whole.update({{"name", workload.name}, {"description", workload.description}});
+  if (!workload.parameters.empty()) whole["parameters"] = workload.parameters;
+  return whole;
+}
+
+Json whole_contender(const Contender& contender) {
+  if (contender.kind == Contender::Kind::gclab) return Json::parse(gc::write_config(contender.config));
+  if (contender.kind != Contender::Kind::hotspot) return contender.name;
+  Json whole = {{"name", contender.name}, {"hotspot", contender.flags}};
+  if (!contender.jdk.empty()) whole["jdk"] = contender.jdk.string();
+  return whole;
 }
 
 /// Reads a list that is not empty, and whose items the results can tell apart by name.
 template <class Item>
-std::vector<Item> read_list(const JsonValue& list, std::string Item::* name, auto read_item) {
+std::vector<Item> read_list(const JsonValue& list, auto name, auto read_item) {
   std::vector<Item> items;
   std::set<std::string> names;
   if (list.items().size() > kMaxItems) list.fail(fmt::format(R"("{}" has more than {} items)", list.key(), kMaxItems));
@@ -65,32 +108,78 @@ void require_partners(const Experiment& experiment, const JsonValue& json) {
   }
 }
 
-}  // namespace
-
-Experiment read_experiment(const fs::path& file) {
-  JsonValue json = JsonValue::read_file(file);
-  json.allow_keys({"description", "workloads", "configs", "sweep", "heaps", "runs", "seed", "timeout_seconds"});
-  fs::path folder = file.parent_path();
-  auto description = json.find("description");
-  Experiment experiment{.name = description ? description->as_string() : file.stem().string(), .json = json.dump()};
-  experiment.workloads = read_list(json.at("workloads"), &workloads::Workload::name,
-                                   [&](const JsonValue& item) { return workloads::read_workload(item, folder); });
-  experiment.contenders = read_list(json.at("configs"), &Contender::name,
-                                    [&](const JsonValue& item) { return read_contender(item, folder); });
-  if (auto sweep = json.find("sweep")) experiment.contenders = apply_sweep(experiment.contenders, *sweep);
-  auto heaps = json.find("heaps");
-  experiment.heaps = heaps ? read_list(*heaps, &HeapChoice::label, read_heap) : std::vector{HeapChoice{}};
-  if (auto runs = json.find("runs")) experiment.runs = static_cast<int>(kRuns.read(*runs));
-  if (auto seed = json.find("seed")) experiment.seed = static_cast<int64_t>(workloads::kSeed.read(*seed));
-  if (auto timeout = json.find("timeout_seconds")) {
-    experiment.timeout_seconds = kTimeout.read(*timeout);
-  }
-
+std::optional<std::string> excess_of_runs(const Experiment& experiment) {
   double runs = static_cast<double>(experiment.runs) * experiment.workloads.size() * experiment.contenders.size() *
                 experiment.heaps.size();
-  if (runs > kMaxRuns) json.fail(fmt::format("this experiment has {:.0f} runs; the most is {}", runs, kMaxRuns));
+  if (runs <= kMaxRuns) return std::nullopt;
+  return fmt::format("this experiment has {:.0f} runs; the most is {}", runs, kMaxRuns);
+}
+
+/// `folders` has one for each workload, or none if theirs is `folder` too.
+void read_lists(Experiment& experiment, const JsonValue& json, const fs::path& folder,
+                const std::vector<fs::path>& folders) {
+  Json whole = without(json, {"$schema", "workloads", "configs", "runs"});
+  experiment.workloads = read_list<Variant>(json.at("workloads"), &Variant::name, [&](const JsonValue& item) {
+    fs::path own = folders.empty() ? folder : folders.at(experiment.folders.size());
+    Variant variant{workloads::read_workload(item, own), experiment.seed};
+    whole["workloads"].push_back(whole_workload(item, variant, own));
+    experiment.folders.push_back(fs::absolute(own / ".").lexically_normal());
+    return variant;
+  });
+  experiment.contenders = read_list<Contender>(json.at("configs"), &Contender::name,
+                                               [&](const JsonValue& item) { return read_contender(item, folder); });
+  for (const Contender& contender : experiment.contenders) whole["configs"].push_back(whole_contender(contender));
+  experiment.whole_json = whole.dump(-1, ' ', false, Json::error_handler_t::replace);
+  auto heaps = json.find("heaps");
+  experiment.heaps = heaps ? read_list<HeapChoice>(*heaps, &HeapChoice::label, read_heap) : std::vector{HeapChoice{}};
+}
+
+Experiment read(const JsonValue& json, const fs::path& folder, const std::vector<fs::path>& folders) {
+  json.allow_keys({"description", "workloads", "configs", "sweep", "heaps", "runs", "seed", "timeout_seconds", "goal"});
+  auto description = json.find("description");
+  Experiment experiment{.name = description ? description->as_string() : "", .json = json.dump()};
+  if (auto runs = json.find("runs")) experiment.runs = static_cast<int>(kRuns.read(*runs));
+  if (auto seed = json.find("seed")) experiment.seed = static_cast<int64_t>(workloads::kSeed.read(*seed));
+  if (auto timeout = json.find("timeout_seconds")) experiment.timeout_seconds = kTimeout.read(*timeout);
+  read_lists(experiment, json, folder, folders);
+  if (auto sweep = json.find("sweep")) apply_sweep(experiment, *sweep);
+  if (auto goal = json.find("goal")) experiment.goal = read_goal(*goal, experiment.needs_java());
+  if (auto message = excess_of_runs(experiment)) json.fail(*message);
   require_partners(experiment, json);
   return experiment;
+}
+
+}  // namespace
+
+Conditions Variant::conditions() const {
+  auto load = parameters.find(kLoadParameter);
+  return {.workload = name,
+          .config = "",
+          .heap = "",
+          .workload_setting = setting,
+          .seed = seed,
+          .offered_load = load == parameters.end() ? 0 : static_cast<double>(load->second)};
+}
+
+bool Experiment::needs_java() const {
+  return std::ranges::any_of(workloads, [](const Variant& each) { return each.kind != workloads::Kind::synthetic; });
+}
+
+void Experiment::set_runs(size_t count) {
+  runs = static_cast<int>(count);
+  if (auto message = excess_of_runs(*this)) throw gc::InputError(*message);
+}
+
+Experiment read_experiment(const fs::path& file) {
+  Experiment experiment = read_experiment(JsonValue::read_file(file), file.parent_path());
+  if (experiment.name.empty()) experiment.name = file.stem();
+  return experiment;
+}
+
+Experiment read_experiment(const JsonValue& json, const fs::path& folder) { return read(json, folder, {}); }
+
+Experiment read_whole_experiment(const JsonValue& json, const std::vector<fs::path>& folders) {
+  return read(json, {}, folders);
 }
 
 std::vector<Trial> schedule(const Experiment& experiment) {

@@ -1,16 +1,24 @@
 #pragma once
 
 #include "lab/experiments/experiment.h"
-#include "lab/experiments/runner.h"
+#include "lab/tools.h"
 
-// Digests of all that decides a result, so that results which cannot be compared are never mixed.
+// Digests of what decides a result, so that results which cannot be compared are never mixed. The files that a workload
+// reads are in inputs.h.
 
 namespace lab {
 
-/// Of the workload's program and input: its parameters, and the jars, source file or main class that it names.
-std::string workload_digest(const workloads::Workload& workload, int64_t seed);
+/// Of the workload's program, parameters and seed.
+std::string workload_digest(const Variant& workload);
 
-/// Under "experiment", a digest of the design, whatever its file's layout, and under "build" one of gclab and the JDKs.
+/// Of its collector and settings, whatever its name.
+std::string contender_digest(const Contender& contender);
+
+/// Of the executable and its VM.
+std::string gclab_digest(const Tools& tools);
+
+/// Under "experiment", a digest of the design, whatever its file's layout, its count of runs and its goal. Under
+/// "build", one of gclab and the JDKs.
 std::map<std::string, std::string> identity_of(const Experiment& experiment, const Tools& tools);
 
 }  // namespace lab

@@ -12,6 +12,11 @@ constexpr const char* kClearLine = "\r\x1b[K";
 
 }  // namespace
 
+std::string progress_text(const Run& run) {
+  return fmt::format("{} on {} in {}: {}, {:.2f} s", run.conditions.workload, run.conditions.config,
+                     run.conditions.heap, name_of(run.measured.outcome), run.measured.wall_ms / 1000);
+}
+
 Progress::Progress(size_t done, size_t total)
     : is_terminal_(isatty(STDERR_FILENO) != 0), done_at_start_(done), total_(total), done_(done) {
   if (done > 0) fmt::print(stderr, "{} of {} runs are done already.\n", done, total);
@@ -25,9 +30,8 @@ Progress::~Progress() {
 void Progress::add(const Run& run) {
   done_++;
   if (!is_terminal_ || run.measured.outcome != Outcome::ok) {
-    fmt::print(stderr, "{}[{}/{}] {} on {} in {}: {}, {:.2f} s{}\n", is_terminal_ ? kClearLine : "", done_, total_,
-               run.conditions.workload, run.conditions.config, run.conditions.heap, name_of(run.measured.outcome),
-               run.measured.wall_ms / 1000, is_terminal_ ? "" : time_left());
+    fmt::print(stderr, "{}[{}/{}] {}{}\n", is_terminal_ ? kClearLine : "", done_, total_, progress_text(run),
+               is_terminal_ ? "" : time_left());
   }
   if (is_terminal_) draw_bar();
 }

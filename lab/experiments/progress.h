@@ -6,6 +6,9 @@
 
 namespace lab {
 
+/// As "h2 on g1 in 2x: ok, 1.25 s".
+std::string progress_text(const Run& run);
+
 /// Tells standard error how far an experiment is: with a bar on a terminal, and with a line for each run elsewhere.
 class Progress {
  public:

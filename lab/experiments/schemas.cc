@@ -4,8 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gc/config/names.h"
 #include "gc/generations/options.h"
-#include "lab/experiments/experiment.h"
+#include "lab/experiments/sweep.h"
 #include "workloads/synthetic/programs.h"
 
 namespace lab {
@@ -142,7 +143,38 @@ Json sweep() {
   for (const gc::CollectorInfo& collector : gc::collectors()) {
     for (const gc::Option& option : collector.options) add(option.name, option);
   }
-  return described(object(properties), "Lists of values, by option. A config runs with each combination that it has.");
+  add(workloads::kSeed.name, workloads::kSeed);
+  for (const std::string& name : workloads::workload_names()) {
+    const workloads::Workload workload = workloads::load_workload(name);
+    for (const gc::Option& parameter : workload.options()) add(parameter.name, parameter);
+  }
+  Json schema = object(properties);
+  schema["patternProperties"][kSweptFlagPattern] =
+      list_of({{"type", {"boolean", "number", "string"}}}, "A flag of HotSpot, and of the collectors that have it.");
+  return described(schema,
+                   "Lists of values, by option, parameter or flag. Each config and workload runs with every "
+                   "combination that it has.");
+}
+
+Words keys_of(const Json& object) {
+  Words keys;
+  for (const auto& member : object.items()) keys.push_back(member.key());
+  return keys;
+}
+
+Json goal() {
+  Json bounds = Json::object();
+  for (const Quantity& quantity : quantities()) {
+    const Json values =
+        quantity.is_size() ? values_of(gc::size_option("", "")) : Json{{"type", "number"}, {"minimum", 0}};
+    bounds[quantity.key] = described(values, fmt::format("The {}.", quantity.name));
+  }
+  return described(
+      object({{"least", described(one_of(gc::names_of(quantities(), &Quantity::key)), "What the best has least of.")},
+              {"under", described(object(bounds), "The limits that it must stay under.")},
+              {"runs", schema_of(kFreshRuns)}},
+             {"least"}),
+      "Has the report name the best setting, and test it by fresh runs.");
 }
 
 Json experiment() {
@@ -158,12 +190,25 @@ Json experiment() {
         list_of(any_of({one_of(workloads::workload_names()), file(), named("workload"), suite}), "The programs.")},
        {"configs", list_of(any_of({one_of(contender_names()), file(), named("config"), hotspot}), "What is compared.")},
        {"sweep", sweep()},
-       {"heaps", list_of(any_of({values_of(gc::kMaxHeap), matching(R"(^\d+(\.\d+)? ?[xX]$)")}),
-                         R"(Sizes, as "64m", or multiples of each workload's minimum heap, as "2x".)")},
+       {"goal", goal()},
+       {"heaps",
+        list_of(
+            any_of({values_of(gc::kMaxHeap), matching(R"(^\d+(\.\d+)? ?[xX]( own)?$)")}),
+            R"(Sizes, as "64m", or multiples of the minimum heap: "2x" of mark-compact's, and "2x own" of each config's own.)")},
        {"runs", schema_of(kRuns)},
        {"seed", schema_of(workloads::kSeed)},
        {"timeout_seconds", schema_of(kTimeout)}},
       {"workloads", "configs"});
+  // The user's own programs have parameters of any name.
+  const Json has_own = {
+      {"contains",
+       any_of({file(), {{"type", "object"}, {"required", {"parameters"}}, {"not", {{"required", {"base"}}}}}})}};
+  schema["properties"]["sweep"].erase("additionalProperties");
+  schema["if"] = {{"properties", {{"workloads", has_own}}}};
+  schema["else"] = {
+      {"properties",
+       {{"sweep",
+         {{"propertyNames", any_of({one_of(keys_of(sweep()["properties"])), matching(kSweptFlagPattern)})}}}}}};
   schema["definitions"] = {{"config", config()}, {"workload", workload()}};
   return schema;
 }

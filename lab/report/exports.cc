@@ -1,7 +1,6 @@
 #include "lab/report/exports.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <ostream>
 
 #include "gc/config/input.h"
@@ -28,17 +27,32 @@ std::string with_comma_for_line_end(std::string line) {
   return line;
 }
 
+Table pause_columns(const gc::Interval& interval, const Recording::Pause& pause, const Names& names) {
+  Table table;
+  table.add({number_field("start_ms", interval.start, 6), number_field("duration_ms", interval.end - interval.start, 6),
+             text_field("kind", names[pause.kind]), text_field("cause", names[pause.cause]),
+             number_field("used_before_bytes", pause.used_before, 0),
+             number_field("used_after_bytes", pause.used_after, 0)});
+  return table;
+}
+
+/// Pauses that overlap are one, as in every other figure, and the first gives its name to them.
 void write_pauses(std::ostream& out, const Run& run, const Recording& recording) {
   const std::string start = with_comma_for_line_end(run_columns(run).csv_rows());
+  std::vector<const Recording::Pause*> in_order(recording.pauses.size());
+  std::ranges::transform(recording.pauses, in_order.begin(), [](const auto& pause) { return &pause; });
+  std::ranges::sort(in_order, {}, &gc::Interval::start);
+  auto first = in_order.begin();
   const gc::PauseTimeline timeline = recording.timeline();
-  for (const gc::Interval& pause : timeline.pauses()) {
-    out << fmt::format("{}{:.6f},{:.6f}\n", start, pause.start, pause.end - pause.start);
+  for (const gc::Interval& interval : timeline.pauses()) {
+    while (first + 1 != in_order.end() && (*first)->start < interval.start && (*first)->end <= interval.start) ++first;
+    out << start << pause_columns(interval, **first, recording.names).csv_rows();
   }
 }
 
 /// One run at a time, because an experiment may have more pauses than memory holds.
 void write_all_pauses(std::ostream& out, std::span<const Run> runs) {
-  out << with_comma_for_line_end(run_columns({}).csv_header()) << "start_ms,duration_ms\n";
+  out << with_comma_for_line_end(run_columns({}).csv_header()) << pause_columns({}, {}, {}).csv_header();
   for (const Run& run : runs) {
     try {
       if (auto recording = recording_of(run)) write_pauses(out, run, *recording);

@@ -68,8 +68,8 @@ TEST_F(Lab, ReadsAnExperiment) {
   auto named = [](const char* name) { return testing::Field(&Contender::name, name); };
   EXPECT_THAT(experiment.contenders, ElementsAre(named("copying"), named("tuned"), named("inline")));
   using testing::FieldsAre;
-  EXPECT_THAT(experiment.heaps, ElementsAre(FieldsAre("2x", 0, 2), FieldsAre("1.5x", 0, 1.5),
-                                            FieldsAre("64m", 64 << 20, 0), FieldsAre("1m", 1 << 20, 0)));
+  EXPECT_THAT(experiment.heaps, ElementsAre(FieldsAre("2x", 0, 2, false), FieldsAre("1.5x", 0, 1.5, false),
+                                            FieldsAre("64m", 64 << 20, 0, false), FieldsAre("1m", 1 << 20, 0, false)));
   EXPECT_EQ(experiment.runs, 7);
   EXPECT_EQ(experiment.seed, 3);
 }
