@@ -9,6 +9,7 @@
 #include "lab/experiments/comparison.h"
 #include "lab/experiments/confirmation.h"
 #include "lab/own_files.h"
+#include "lab/report/exports.h"
 
 namespace lab {
 namespace {
@@ -18,6 +19,10 @@ namespace fs = std::filesystem;
 constexpr const char* kJobFile = "slurm/job.sh";
 /// Slurm's MaxArraySize is 1001 by default, and an index must be below it.
 constexpr size_t kMostTasks = 1000;
+
+std::vector<fs::path> report_files() {
+  return {"summary.csv", "findings.md", "report.html", kPausesFile, kMinimumHeapsFile};
+}
 
 std::string for_shell(const fs::path& path) {
   return "'" + boost::replace_all_copy(path.string(), "'", R"('\'')") + "'";
@@ -55,7 +60,11 @@ void compare(const Experiment& experiment, const fs::path& folder, const Tools& 
   // What is missing is found out first, and not after an hour of runs.
   Reporter reporter(options);
   Comparison comparison(experiment, folder, tools, FolderLock::kExclusive, report_files());
-  reporter.write(comparison.run_all(), comparison.folder());
+  const Results results = comparison.run_all();
+  OwnFiles own(comparison.folder(), report_files());
+  own.begin_writing();
+  write_exports(results, comparison.folder());
+  reporter.write(results, comparison.folder());
 }
 
 void print_plan(const Experiment& experiment) {
