@@ -15,6 +15,8 @@ set_property(SOURCE output/machine.cc PROPERTY COMPILE_DEFINITIONS
              GCLAB_VERSION="${PROJECT_VERSION}" GCLAB_COMMIT="${commit}"
              GCLAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
+include(${PROJECT_SOURCE_DIR}/cmake/plugins.cmake)
+
 # Nothing refers to a collector's file but its own registration, so the linker must be told to keep every file.
 add_library(gclab_gc INTERFACE)
 target_link_libraries(gclab_gc INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,$<TARGET_NAME:gclab_gc_archive>>")

@@ -174,7 +174,9 @@ CrashReport::CrashReport(Heap& heap, ProgramDescriber describe_program) {
 CrashReport::~CrashReport() { reported_heap = nullptr; }
 
 void CrashReport::cover_this_thread() {
-  if (reported_heap == nullptr) return;
+  // A plug-in's threads run its own copy of this file, whose variables know of no heap.
+  struct sigaction handler{};
+  if (sigaction(SIGSEGV, nullptr, &handler) != 0 || (handler.sa_flags & SA_ONSTACK) == 0) return;
   thread_local SignalStack stack;
   thread_local StackGuard guard;
 }

@@ -42,10 +42,13 @@ Config choose_config(std::span<const FlagWords> flags) {
   for (const CollectorInfo& collector : collectors()) choose(find_on(flags, collector.alias), collector.name);
 
   // These two are options of collectors, and each names one generation's half of a pair.
-  choose(find_on(flags, kParallelOldFlag), "parallel");
+  auto has_option = [&](std::string_view alias) {
+    return config && std::ranges::count(config->collector->options, alias, &Option::alias) != 0;
+  };
+  if (!has_option(kParallelOldFlag)) choose(find_on(flags, kParallelOldFlag), "parallel");
   if (const FlagWords* par_new = find_on(flags, kParNewFlag)) {
     if (const FlagWords* serial = find_on(flags, "UseSerialGC")) refuse_pair(*serial, *par_new);
-    if (!config || config->collector->name != "cms") choose(par_new, "generational");
+    if (!has_option(kParNewFlag)) choose(par_new, "generational");
   }
   if (config) return *config;
 
@@ -54,6 +57,17 @@ Config choose_config(std::span<const FlagWords> flags) {
     if (find_last(flags, config->collector->alias) == nullptr) return *config;
   }
   throw InputError("-XX:-UseSerialGC and -XX:-UseG1GC turn off the default collectors, and no flag chooses another");
+}
+
+const CollectorInfo* choose_plugin(std::span<const std::string> flags) {
+  const std::string prefix = fmt::format("-XX:{}=", kConfigFlag);
+  auto last = std::find_if(flags.rbegin(), flags.rend(), [&](const auto& flag) { return flag.starts_with(prefix); });
+  if (last == flags.rend()) return nullptr;
+  const std::string file = last->substr(prefix.size());
+  // A pipe can be read only once.
+  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return nullptr;
+  const CollectorInfo* collector = load_config(file, *last).collector;
+  return collector->is_plugin ? collector : nullptr;
 }
 
 }  // namespace gc

@@ -15,4 +15,8 @@ inline constexpr std::string_view kParallelOldFlag = "UseParallelOldGC";
 /// Throws InputError for a pair that cannot work together.
 Config choose_config(std::span<const FlagWords> flags);
 
+/// The plug-in that -XX:GCConfig chooses among a whole command line's flags, or null. It has flags of its own, so a
+/// parser asks this first. Throws InputError.
+const CollectorInfo* choose_plugin(std::span<const std::string> flags);
+
 }  // namespace gc

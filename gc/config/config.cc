@@ -7,6 +7,7 @@
 
 #include "gc/config/data_directory.h"
 #include "gc/config/names.h"
+#include "gc/config/plugin.h"
 
 namespace gc {
 namespace {
@@ -55,7 +56,57 @@ std::map<std::string, fs::path> preset_files() {
   return files;
 }
 
-Config read_file(const fs::path& file) { return read_config(JsonValue::read_file(file), file.stem()); }
+PluginSource read_source(const JsonValue& json, const fs::path& folder) {
+  const std::optional<JsonValue> files = json.find("source_files");
+  const JsonValue file = json.at("source");
+  if (!names_a_source(file.as_string())) file.fail(R"("source" must name a FILE.cc)");
+  if (!files) return PluginSource::read(folder / file.as_string());
+  PluginSource source;
+  for (const JsonValue& item : files->items()) {
+    item.allow_keys({"name", "text"});
+    const fs::path name = item.at("name").as_string();
+    if (name.is_absolute() || !name.has_filename()) item.fail(R"("name" must be a file's relative path)");
+    source.files.push_back({name.lexically_normal(), item.at("text").as_string()});
+  }
+  if (source.files.empty() || source.name() != file.as_string()) {
+    files->fail(R"("source_files" must start with the file that "source" names)");
+  }
+  return source;
+}
+
+const CollectorInfo* read_plugin(const JsonValue& json, const fs::path& folder) {
+  const PluginSource source = read_source(json, folder);
+  if (auto hash = json.find("source_hash"); hash && hash->as_string() != source.hash()) {
+    hash->fail(fmt::format(R"({} has changed, and its hash is now {}; to run it as it is, remove "source_hash")",
+                           source.path(), source.hash()));
+  }
+  const CollectorInfo& collector = load_plugin(source);
+  if (auto name = json.find("collector"))
+    name->as_choice("collector of " + source.name(), {std::string(collector.name)});
+  return &collector;
+}
+
+const CollectorInfo* read_built_in(const JsonValue& json) {
+  for (const char* key : {"source_hash", "source_files"}) {
+    if (auto value = json.find(key)) value->fail(fmt::format(R"("{}" needs a "source")", key));
+  }
+  const JsonValue name = json.at("collector");
+  if (names_a_source(name.as_string())) name.fail(R"(a plug-in's file goes under "source", not "collector")");
+  return find_collector(name.as_choice("collector", collector_names()));
+}
+
+void write_source(const PluginSource& source, Json& json) {
+  json["source"] = source.name();
+  json["source_hash"] = source.hash();
+  for (const auto& [name, text] : source.files) json["source_files"].push_back({{"name", name}, {"text", text}});
+}
+
+Config read_file(const fs::path& file) {
+  if (!names_a_source(file.string())) return read_config(JsonValue::read_file(file), file.stem(), file.parent_path());
+  // The ending stays in the name, which tells it from a built-in collector that it was copied from.
+  const CollectorInfo& collector = load_plugin(PluginSource::read(file));
+  return {file.filename(), std::string(collector.summary), &collector};
+}
 
 Config load_preset(const std::string& name) {
   std::map<std::string, fs::path> files = preset_files();
@@ -69,10 +120,10 @@ Config load_preset(const std::string& name) {
 
 }  // namespace
 
-Config read_config(const JsonValue& json, const std::string& name) {
-  json.allow_keys({"collector", "description", "heap", "options", "name"});
+Config read_config(const JsonValue& json, const std::string& name, const fs::path& folder) {
+  json.allow_keys({"collector", "description", "heap", "options", "name", "source", "source_hash", "source_files"});
   Config config{.name = name, .description = ""};
-  config.collector = find_collector(json.at("collector").as_choice("collector", collector_names()));
+  config.collector = json.find("source") ? read_plugin(json, folder) : read_built_in(json);
   config.description = config.collector->summary;
   if (auto own_name = json.find("name")) config.name = own_name->as_string();
   if (auto description = json.find("description")) config.description = description->as_string();
@@ -89,11 +140,12 @@ std::string write_config(const Config& config) {
     auto given = config.options.find(option.name);
     if (given != config.options.end()) json["options"][std::string(option.name)] = json_of(option, given->second);
   }
+  if (config.collector->is_plugin) write_source(*config.collector->source, json);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 bool names_a_file(std::string_view word) {
-  return word.find('/') != std::string_view::npos || essence_of_name(word).ends_with(".json");
+  return word.find('/') != std::string_view::npos || essence_of_name(word).ends_with(".json") || names_a_source(word);
 }
 
 Config load_config(const std::string& name_or_file, std::string_view place) {

@@ -9,7 +9,14 @@ namespace gc {
 /// PREFIX/lib/gclab. PREFIX is the build folder or wherever gclab was installed or moved to. Throws InputError.
 std::filesystem::path data_directory();
 
-/// Nothing in a program of someone else's that only links the collectors.
+/// Nothing if there is none. Someone else's program has that of the tree which it was linked with, while that is there.
 std::optional<std::filesystem::path> find_data_directory();
+
+/// PREFIX, and PREFIX/include/gclab. They throw InputError.
+std::filesystem::path install_prefix();
+std::filesystem::path include_directory();
+
+/// The user's folder for all that gclab compiles or remembers. It may not exist yet. Throws InputError.
+std::filesystem::path cache_directory();
 
 }  // namespace gc

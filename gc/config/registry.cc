@@ -27,6 +27,8 @@ const std::vector<CollectorInfo>& collectors() {
                                ambiguous_name));
 }
 
+const std::vector<CollectorInfo>* gclab_registrations() { return &registry(); }
+
 const CollectorInfo* find_collector(std::string_view name) {
   auto found = std::ranges::find(collectors(), name, &CollectorInfo::name);
   return found == collectors().end() ? nullptr : &*found;

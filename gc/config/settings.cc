@@ -10,6 +10,7 @@
 #include "gc/config/ergonomics.h"
 #include "gc/config/hotspot_flags.h"
 #include "gc/config/log_output.h"
+#include "gc/config/plugin_source.h"
 #include "gc/config/run_options.h"
 
 namespace gc {
@@ -19,12 +20,15 @@ constexpr std::string_view kStatisticsFlag = "GCStats";
 constexpr std::string_view kHeapMapFlag = "GCHeapMap";
 
 /// Every option that has a flag, by that flag's name. Where collectors share a name, one of them stands for all.
-std::map<std::string_view, const Option*> options_by_alias() {
+std::map<std::string_view, const Option*> options_by_alias(const CollectorInfo* plugin) {
   std::map<std::string_view, const Option*> options = {{kInitialHeap.alias, &kInitialHeap},
                                                        {kMaxHeap.alias, &kMaxHeap}};
   for (const Option& option : kRunOptions) options.emplace(option.alias, &option);
   for (const CollectorInfo& collector : collectors()) {
     for (const Option& option : collector.options) options.emplace(option.alias, &option);
+  }
+  if (plugin != nullptr) {
+    for (const Option& option : plugin->options) options.emplace(option.alias, &option);
   }
   options.erase("");
   return options;
@@ -110,7 +114,7 @@ struct Settings::Values {
   }
 
   void apply_flags() {
-    const auto all_options = options_by_alias();
+    const auto all_options = options_by_alias(config.collector);
     HeapSizes sizes;
     std::set<std::string_view> ignored;
     for (const FlagWords& flag : words) {
@@ -144,22 +148,22 @@ struct Settings::Values {
   }
 };
 
-bool Settings::is_flag(std::string_view flag) {
+bool Settings::is_flag(std::string_view flag, const CollectorInfo* plugin) {
   if (is_log_flag(flag)) return true;
   std::vector<FlagWords> words = take_apart(flag);
   if (words.empty() || words[0].name.empty()) return false;
   std::string_view name = words[0].name;
-  return name == kConfigFlag || name == kStatisticsFlag || name == kHeapMapFlag || options_by_alias().contains(name) ||
-         std::ranges::count(collectors(), name, &CollectorInfo::alias) != 0;
+  return name == kConfigFlag || name == kStatisticsFlag || name == kHeapMapFlag ||
+         options_by_alias(plugin).contains(name) || std::ranges::count(collectors(), name, &CollectorInfo::alias) != 0;
 }
 
-std::vector<std::string> Settings::flag_names() {
+std::vector<std::string> Settings::flag_names(const CollectorInfo* plugin) {
   std::vector<std::string> names = {"-Xms", "-Xmx", "-Xmn", "-Xlog", "-Xloggc:", "-verbose:gc"};
   for (auto name : {kConfigFlag, kStatisticsFlag, kHeapMapFlag}) names.push_back(fmt::format("-XX:{}", name));
   for (const CollectorInfo& collector : collectors()) {
     if (!collector.alias.empty()) names.push_back(fmt::format("-XX:+{}", collector.alias));
   }
-  for (auto [name, option] : options_by_alias()) {
+  for (auto [name, option] : options_by_alias(plugin)) {
     names.push_back(fmt::format("-XX:{}{}", option->type == OptionType::flag ? "+" : "", name));
   }
   return names;
@@ -171,10 +175,15 @@ Settings Settings::from_flags(const std::vector<std::string>& flags) {
   Values& values = *settings.values_;
   values.arguments = flags;
   for (const std::string& flag : values.arguments) {
-    if (!is_flag(flag)) throw InputError(unknown_choice("flag", flag.substr(0, flag.find('=')), flag_names()));
     std::ranges::copy(take_apart(flag), std::back_inserter(values.words));
   }
   values.config = choose_config(values.words);
+  const CollectorInfo* collector = values.config.collector;
+  for (const std::string& flag : values.arguments) {
+    if (is_flag(flag, collector)) continue;
+    throw InputError(unknown_choice("flag", flag.substr(0, flag.find('=')), flag_names(collector)));
+  }
+  if (collector->is_plugin) settings.add_provenance("plug-in " + collector->source->name(), collector->source->hash());
   values.apply_flags();
   values.heap = choose_heap_sizes(settings, values.heap, available_resources(settings).memory_bytes);
   values.logs = choose_log_outputs(settings);
@@ -189,7 +198,7 @@ std::vector<Flag> Settings::flags() const {
                              values.describe(kHeapMapFlag, std::string(), values.heap_map_file, false),
                              values.describe(kInitialHeap.alias, size_t{0}, initial_heap(), config.initial_heap != 0),
                              values.describe(kMaxHeap.alias, size_t{0}, max_heap(), config.max_heap != 0)};
-  for (auto [alias, any] : options_by_alias()) {
+  for (auto [alias, any] : options_by_alias(config.collector)) {
     if (any == &kInitialHeap || any == &kMaxHeap) continue;
     if (const Option* option = values.option_in_use(alias)) {
       auto settled = values.settled.find(option->name);

@@ -19,10 +19,10 @@ struct Option;
 class Settings {
  public:
   /// Whether this is one of the heap's flags: -Xms, -Xmx, -Xmn, -Xlog, -Xloggc, -verbose:gc, -XX:GCConfig,
-  /// -XX:GCStats, one of run_options.h, or the HotSpot alias of any collector or option.
-  static bool is_flag(std::string_view flag);
+  /// -XX:GCStats, one of run_options.h, or the HotSpot alias of any collector or option. A `plugin` adds its own.
+  static bool is_flag(std::string_view flag, const CollectorInfo* plugin = nullptr);
   /// The names of those flags without their values, as "-Xmx" and "-XX:GCConfig", to suggest for a mistyped one.
-  static std::vector<std::string> flag_names();
+  static std::vector<std::string> flag_names(const CollectorInfo* plugin = nullptr);
 
   /// Throws InputError. A flag that the chosen collector has no use for gets one line on standard error.
   static Settings from_flags(const std::vector<std::string>& flags);

@@ -23,7 +23,9 @@ std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::e
 Json resolved_config(const Settings& settings) {
   Config config{settings.config_name(), "", &settings.collector(), settings.initial_heap(), settings.max_heap()};
   for (const Option& option : settings.collector().options) config.options[option.name] = settings.number(option);
-  return Json::parse(write_config(config));
+  Json json = Json::parse(write_config(config));
+  json.erase("source_files");  // Statistics are passed around, and a plug-in's code may be private.
+  return json;
 }
 
 Json provenance(const Settings& settings) {

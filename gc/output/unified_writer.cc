@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "gc/config/ergonomics.h"
+#include "gc/config/plugin_source.h"
 #include "gc/heap/collector.h"
 #include "gc/output/heap_summary.h"
 #include "gc/output/hotspot_terms.h"
@@ -136,6 +137,7 @@ class UnifiedWriter final : public Listener {
   void write_setup() {
     const Settings& settings = heap_.settings;
     line("gc,init", "Collector: {}", settings.collector().name);
+    if (auto* source = settings.collector().source) line("gc,init", "Plug-in: {} {}", source->name(), source->hash());
     for (const auto& [key, value] : build_and_machine()) line("gc,init", "gclab {}: {}", key, value);
     ContainerLimits available = available_resources(settings);
     line("gc,init", "CPUs: {} total, {} available", sysconf(_SC_NPROCESSORS_CONF), available.processors);

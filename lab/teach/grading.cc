@@ -142,7 +142,7 @@ Replay replay(const gc::check::Plan& plan, const gc::check::Failure& failure, co
   std::vector<std::string> lines = {
       fmt::format("title Seed {} on {}", failure.seed, settings.config_name()),
       "text The checker says: " + failure.fault.substr(0, failure.fault.find('\n')),
-      fmt::format("collector {} -XX:+UseTLAB {}", plan.config, fmt::join(plan.flags, " ")),
+      fmt::format(R"(collector "{}" -XX:+UseTLAB {})", plan.config, fmt::join(plan.flags, " ")),
       fmt::format("heap {}", settings.max_heap())};
   std::ranges::move(ScenarioWriter(failure.events).lines, std::back_inserter(lines));
   return {page, !teach::write_replay(lines, page).empty()};

@@ -333,7 +333,8 @@ class Parser {
       throw InputError(R"(write it as in "run Small heap: -Xmx16m Program.java")");
     }
     Words flags;
-    std::ranges::copy_if(command_.words, std::back_inserter(flags), gc::Settings::is_flag);
+    auto is_heap_flag = [](const std::string& word) { return gc::Settings::is_flag(word); };
+    std::ranges::copy_if(command_.words, std::back_inserter(flags), is_heap_flag);
     read_flags(flags);
     script_.runs_java = true;
     add();

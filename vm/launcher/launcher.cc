@@ -58,7 +58,7 @@ std::vector<const char*> expand(const LauncherLibrary& jli, const std::vector<st
 
 /// Of the options that choose a VM the last one counts, so a user's -server would start HotSpot.
 void choose_own_vm(std::vector<const char*>& words, int main_index) {
-  auto folder = gc::data_directory().parent_path().parent_path() / "lib/gclab";
+  auto folder = gc::install_prefix() / "lib/gclab";
   const char* choice = strdup(fmt::format("{}{}", kVmChoice, folder.string()).c_str());
   auto main = main_index > 0 ? words.begin() + main_index : words.end();
   auto chooses_vm = [](std::string_view word) {

@@ -9,7 +9,9 @@
 #include <optional>
 #include <span>
 
+#include "gc/config/collector_choice.h"
 #include "gc/config/log_output.h"
+#include "gc/config/names.h"
 #include "gc/config/option.h"
 #include "gc/config/settings.h"
 #include "vm/launcher/launcher.h"
@@ -122,7 +124,7 @@ int64_t stack_kilobytes(const gc::FlagWords& flag) {
 
 class Parser {
  public:
-  explicit Parser(Options& options) : options_(options) {}
+  Parser(Options& options, const gc::CollectorInfo* plugin) : options_(options), plugin_(plugin) {}
 
   void add(std::string_view flag, gc::FlagOrigin origin) {
     bool is_from_launcher = flag.starts_with("-Djava.class.path=") || flag.starts_with("-Dsun.java.");
@@ -159,7 +161,7 @@ class Parser {
       throw gc::InputError(fmt::format("{}: gclab runs no agents, since it has no JVMTI", flag));
     }
     bool is_declared = parse_declared_flag();
-    if (gc::Settings::is_flag(flag)) {
+    if (gc::Settings::is_flag(flag, plugin_)) {
       options_.heap_flags.emplace_back(flag);
     } else if (!is_declared) {
       parse_idle_flag();
@@ -303,7 +305,7 @@ class Parser {
   }
 
   std::string unrecognized() const {
-    std::vector<std::string> choices = gc::Settings::flag_names();
+    std::vector<std::string> choices = gc::Settings::flag_names(plugin_);
     choices.emplace_back("-Xss");
     choices.insert(choices.end(), known_.begin(), known_.end());
     std::ranges::move(idle_flag_names(), std::back_inserter(choices));
@@ -315,6 +317,7 @@ class Parser {
   }
 
   Options& options_;
+  const gc::CollectorInfo* plugin_;
   std::string_view flag_;
   gc::FlagOrigin origin_{};
   std::vector<gc::Flag> idle_flags_;  ///< Those that were given.
@@ -330,8 +333,9 @@ Options Options::parse(const std::vector<std::string>& arguments) {
   options.java_home = find_jdk();
   options.properties = default_properties(options.java_home);
   options.flags = declared_flags();
-  Parser parser(options);
-  for (const GivenOption& option : gather_options(arguments)) parser.add(option.text, option.origin);
+  const std::vector<GivenOption> given = gather_options(arguments);
+  Parser parser(options, gc::choose_plugin(gc::names_of(given, &GivenOption::text)));
+  for (const GivenOption& option : given) parser.add(option.text, option.origin);
   parser.finish();
   return options;
 }
