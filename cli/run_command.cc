@@ -1,10 +1,17 @@
 #include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <map>
 
 #include "cli/commands.h"
 #include "gc/config/config.h"
 #include "lab/experiments/runner.h"
+#include "lab/files.h"
 #include "vm/launcher/launcher.h"
 #include "workloads/java_program.h"
 #include "workloads/process.h"
@@ -32,7 +39,8 @@ Words flags_of(const Arguments& arguments) {
   std::ranges::move(lab::heap_flags(heap_bytes(arguments)), std::back_inserter(flags));
   if (auto file = arguments.value("stats")) flags.push_back("-XX:GCStats=" + fs::absolute(*file).string());
   if (auto file = arguments.value("heap-map")) flags.push_back("-XX:GCHeapMap=" + fs::absolute(*file).string());
-  if (auto file = arguments.value("log")) flags.push_back(lab::log_flag("gc*", fs::absolute(*file)) + "::filesize=0");
+  if (auto file = arguments.value("log"))
+    flags.push_back(lab::log_flag("gc*,safepoint", fs::absolute(*file)) + "::filesize=0");
   return flags;
 }
 
@@ -74,11 +82,56 @@ int run_on_libgc(const Workload& workload, int64_t seed, const Arguments& argume
   }
 }
 
-int run_java(const Workload& workload, int64_t seed, Words flags) {
-  std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(flags));
+int launch(const Workload& workload, const Words& words) {
   fs::current_path(workload.directory);
   workloads::use_standard_environment();
-  return vm::launch(flags);
+  return vm::launch(words);
+}
+
+/// A VM ends its process, so it gets one of its own when something must follow it.
+int launch_and_wait(const Workload& workload, const Words& words) {
+  pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start the VM");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    std::exit(launch(workload, words));
+  }
+  // As in system(): the terminal's signals are for the VM.
+  std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGQUIT, SIG_IGN);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return workloads::ProcessResult::status_of(status);
+}
+
+/// The file with its requests in the order that they were due. Empty if it has none.
+std::string requests_in_order(const fs::path& file) {
+  std::ifstream in(file);
+  std::string text;
+  std::getline(in, text);
+  std::multimap<int64_t, std::string> rows;
+  for (std::string row; std::getline(in, row) && !in.eof();) rows.emplace(std::strtoll(row.c_str(), nullptr, 10), row);
+  for (const auto& [due, row] : rows) text += "\n" + row;
+  return rows.empty() ? "" : text + "\n";
+}
+
+int run_java(const Workload& workload, int64_t seed, Words words, const std::optional<std::string>& requests_file) {
+  workloads::warn_of_ignored_variables();
+  std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(words));
+  if (!requests_file && workload.kind != workloads::Kind::suite) return launch(workload, words);
+
+  fs::path scratch = workloads::cache_folder() / fmt::format("run-{}", getpid());
+  fs::remove_all(scratch);
+  fs::create_directories(scratch);
+  if (requests_file) words.insert(words.begin(), workloads::requests_flag(scratch / lab::kRequestsFile));
+  std::ranges::move(workloads::scratch_arguments(workload, scratch), std::back_inserter(words));
+  int status = launch_and_wait(workload, words);
+  std::string requests = requests_in_order(scratch / lab::kRequestsFile);
+  fs::remove_all(scratch);
+  if (!requests.empty()) lab::write_file(*requests_file, requests);
+  if (!requests_file || !requests.empty() || status != 0) return status;
+  throw gc::InputError(fmt::format("--requests: {} recorded no requests; a program does so with the class in {}",
+                                   workload.name, (workloads::java_sources() / "gclab/Measure.java").string()));
 }
 
 int run(const Arguments& arguments) {
@@ -92,13 +145,14 @@ int run(const Arguments& arguments) {
   flags.insert(flags.end(), own_flags.begin(), own_flags.end());
 
   bool is_synthetic = workload.kind == workloads::Kind::synthetic;
-  if (auto file = arguments.value("requests")) {
-    if (is_synthetic) throw gc::InputError(fmt::format("--requests: {} serves no requests", workload.name));
-    flags.push_back(workloads::requests_flag(fs::absolute(*file)));
+  if (arguments.has("requests") && workload.kind != workloads::Kind::java &&
+      !workload.parameters.contains("requests_per_second")) {
+    throw gc::InputError(fmt::format("--requests: {} serves no requests", workload.name));
   }
   if (arguments.has("libgc")) return run_on_libgc(workload, seed, arguments, own_flags);
   if (!arguments.has("malloc"))
-    return is_synthetic ? run_synthetic(workload, seed, flags) : run_java(workload, seed, flags);
+    return is_synthetic ? run_synthetic(workload, seed, flags)
+                        : run_java(workload, seed, flags, arguments.value("requests"));
   if (!is_synthetic) throw gc::InputError(fmt::format("--malloc: {} is not a synthetic workload", workload.name));
   if (!flags.empty())
     throw gc::InputError("--malloc uses no collector, so it takes no config, heap, log or statistics");
@@ -113,7 +167,9 @@ Command run_command() {
       .name = "run",
       .summary = "Runs one workload on one collector",
       .operand = "WORKLOAD",
-      .details = "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file.",
+      .details =
+          "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file.\nA program of your own marks its measured "
+          "phase and records its requests with one class,\nshare/gclab/workloads/java/gclab/Measure.java.",
       .options = {{"config", "CONFIG", "The collector. The default is generational."},
                   {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
                   {"seed", "N", "Seeds the workload's random choices. The default is 1."},
@@ -121,7 +177,7 @@ Command run_command() {
                   {"stats", "FILE", "Writes the run's statistics, as JSON."},
                   {"log", "FILE", "Writes the collector's log, as -Xlog:gc* does."},
                   {"heap-map", "FILE.json", "Records a map of the heap over time, which gclab teach FILE.json shows."},
-                  {"requests", "FILE", "Writes each request's times, as CSV, if the workload serves requests."},
+                  {"requests", "FILE", "Writes each request's times, as CSV, for a workload that records them."},
                   {"malloc", nullptr, "Runs a synthetic workload on malloc and free, with no collector."},
                   {"libgc", nullptr, "Runs a synthetic workload on Boehm's collector. It takes --heap and --log."}},
       .takes = Takes::heap_flags,

@@ -8,6 +8,8 @@
 namespace lab {
 namespace {
 
+constexpr const char* kUnknownOutcome = "unknown";
+
 struct NumberColumn {
   const char* name;
   double Measurement::* member;
@@ -30,6 +32,8 @@ constexpr auto kNumberColumns =
                                  {"peak_hole_bytes", &Measurement::peak_hole_bytes, 0},
                                  {"peak_resident_bytes", &Measurement::peak_resident_bytes, 0},
                                  {"exit_status", &Measurement::exit_status, 0},
+                                 {"max_heap_bytes", &Measurement::max_heap_bytes, 0, 2},
+                                 {"latency_p99_ms", &Measurement::latency_p99_ms, 4, 2},
                                  {"collections", &Measurement::collections, 0, 2},
                                  {"pause_cpu_ms", &Measurement::pause_cpu_ms, 3, 2},
                                  {"concurrent_cpu_ms", &Measurement::concurrent_cpu_ms, 3, 2},
@@ -64,20 +68,32 @@ bool read_starved(const CsvRecord& record) {
 }  // namespace
 
 void Measurement::add(const Recording& recording) {
-  std::vector<double> lengths = recording.pause_lengths();
-  pauses = lengths.size();
-  pause_total_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  pause_max_ms = lengths.empty() ? 0 : std::ranges::max(lengths);
+  format = recording.format;
+  if (recording.knows_pauses) {
+    std::vector<double> lengths = recording.pause_lengths();
+    pauses = lengths.size();
+    pause_total_ms = std::accumulate(lengths.begin(), lengths.end(), 0.0);
+    pause_max_ms = lengths.empty() ? 0 : std::ranges::max(lengths);
+  }
   collector_cpu_ms = recording.collector_cpu_ms();
   startup_pause_ms = recording.startup_pause_ms;
   allocated_bytes = recording.allocated_bytes;
   surviving_bytes = recording.surviving_bytes;
   metadata_bytes = recording.metadata_bytes;
   peak_hole_bytes = recording.peak_hole_bytes;
+  if (format < 2) return;
+  if (recording.heap_bytes > 0) max_heap_bytes = recording.heap_bytes;
+  collections = recording.collections();
+  pause_cpu_ms = recording.pause_cpu_ms;
+  concurrent_cpu_ms = recording.concurrent_cpu_ms;
+  sweep_cpu_ms = recording.sweep_cpu_ms;
+  pretouch_cpu_ms = recording.pretouch_cpu_ms;
+  pacing_cpu_ms = recording.pacing_cpu_ms;
+  barrier_cpu_ms = recording.barrier_cpu_ms;
 }
 
 Table::Row fields_of(const Measurement& measured) {
-  Table::Row row = {text_field("outcome", name_of(measured.outcome))};
+  Table::Row row = {text_field("outcome", measured.outcome_is_known ? name_of(measured.outcome) : kUnknownOutcome)};
   for (const NumberColumn& column : kNumberColumns) {
     row.push_back(number_field(column.name, measured.*column.member, column.decimals));
   }
@@ -89,10 +105,13 @@ Table::Row fields_of(const Measurement& measured) {
 }
 
 Measurement read_measurement(const CsvRecord& record) {
-  size_t outcome = std::ranges::find(kOutcomeNames, record.text("outcome")) - kOutcomeNames.begin();
+  bool is_known = record.text("outcome") != kUnknownOutcome;
+  size_t outcome = std::ranges::find(kOutcomeNames, is_known ? record.text("outcome") : name_of(Outcome::ok)) -
+                   kOutcomeNames.begin();
   if (outcome == kOutcomeNames.size()) record.fail(fmt::format(R"(unknown outcome "{}")", record.text("outcome")));
   Measurement measured{.format = read_format(record),
                        .outcome = static_cast<Outcome>(outcome),
+                       .outcome_is_known = is_known,
                        .output_digest = record.text("output_digest")};
   for (const NumberColumn& column : kNumberColumns) {
     if (column.since_format <= measured.format) measured.*column.member = record.number(column.name);

@@ -21,15 +21,18 @@ struct Measurement {
   /// pauses and concurrent work, and every pause is a collection.
   int format = kFormat;
   Outcome outcome = Outcome::ok;
+  bool outcome_is_known = true;  ///< A log seldom tells. Its run then counts as ok, and is written as "unknown".
   double exit_status = kNotMeasured;
   double timeout_seconds = kNotMeasured;
   double wall_ms = kNotMeasured;
   double cpu_ms = kNotMeasured;
+  double max_heap_bytes = kNotMeasured;  ///< As the collector told. HotSpot rounds up what it is given.
   double peak_resident_bytes = kNotMeasured;
   double pauses = kNotMeasured;
   double collections = kNotMeasured;  ///< The pauses that are the collector's.
   double pause_total_ms = kNotMeasured;
   double pause_max_ms = kNotMeasured;
+  double latency_p99_ms = kNotMeasured;  ///< Of its requests, from when each was due.
 
   double collector_cpu_ms = kNotMeasured;  ///< The sum of those of the next six that are known.
   double pause_cpu_ms = kNotMeasured;

@@ -1,24 +1,24 @@
 #include "lab/run_files.h"
 
-#include <charconv>
 #include <cmath>
 #include <fstream>
 
-namespace lab {
+#include "lab/standard_error.h"
 
-double measured_from_ms(const std::filesystem::path& folder) {
-  std::string mark = text_after(folder / kErrorsFile, "gclab.measured_from_ns=").value_or("");
-  double nanoseconds = kNotMeasured;
-  std::from_chars(mark.data(), mark.data() + mark.size(), nanoseconds);
-  return nanoseconds / 1e6;
-}
+namespace lab {
 
 std::optional<Recording> read_run(const std::filesystem::path& folder) {
   bool has_statistics = std::filesystem::exists(folder / kStatisticsFile);
   if (!has_statistics && !std::filesystem::exists(folder / kLogFile)) return std::nullopt;
   Recording recording = has_statistics ? read_statistics(folder / kStatisticsFile) : read_log(folder / kLogFile);
-  double begin = measured_from_ms(folder) - recording.clock_origin_ms;
-  if (begin >= 0 && begin <= recording.wall_ms) recording.restrict_to(begin, recording.wall_ms);
+  if (!has_statistics && std::filesystem::exists(folder / kRowFile) && !text_after(folder / kRowFile, ",format,")) {
+    recording.use_format_1();
+  }
+  StandardError errors(folder / kErrorsFile);
+  errors.read_to_end();
+  double from = errors.markers().from_ms - recording.clock_origin_ms;
+  double to = errors.markers().to_ms - recording.clock_origin_ms;
+  if (from >= 0 && (to > from || from <= recording.wall_ms)) recording.restrict_to(from, to > from ? to : INFINITY);
   return recording;
 }
 

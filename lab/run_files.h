@@ -17,9 +17,6 @@ constexpr const char* kRequestsFile = "requests.csv";
 /// Its row of runs.csv. It is written last, so the run is over if it is there.
 constexpr const char* kRowFile = "run.csv";
 
-/// When the workload said that its measured phase began, on the system's monotonic clock. NaN if it did not.
-double measured_from_ms(const std::filesystem::path& folder);
-
 /// The measured phase of the statistics, or else of the log. Nothing if there is neither. Throws InputError.
 std::optional<Recording> read_run(const std::filesystem::path& folder);
 

@@ -130,7 +130,7 @@ void await(pid_t program, bool is_watched, ProcessResult& result) {
     changed = wait4(-1, &status, WCONTINUED | (result.was_suspended ? 0 : WNOHANG), &usage);
   }
   result.wall_ms = monotonic_ms() - result.started_ms;
-  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : ProcessResult::kSignalled + WTERMSIG(status);
+  result.status = ProcessResult::status_of(status);
   result.cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
   result.peak_resident_bytes = usage.ru_maxrss * size_t{1024};
   result.involuntary_switches = usage.ru_nivcsw;
@@ -188,6 +188,10 @@ bool times_out(const Command& command, pid_t keeper, const Report& report, const
 }
 
 }  // namespace
+
+int ProcessResult::status_of(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : kSignalled + WTERMSIG(wait_status);
+}
 
 double monotonic_ms() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();

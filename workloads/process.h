@@ -31,6 +31,8 @@ struct ProcessResult {
   size_t peak_resident_bytes = 0;
   size_t involuntary_switches = 0;
 
+  /// From what waitpid gives.
+  static int status_of(int wait_status);
   bool signalled() const { return status > kSignalled; }
 };
 

@@ -60,6 +60,7 @@ def description(name: str) -> dict[str, Any]:
 
 def real_program(name: str) -> Program:
     workload = description(name)
-    arguments = [f"{key}={value}" for key, value in workload["parameters"].items()]
+    # The benchmark times whole processes, of one iteration.
+    arguments = [f"{key}={value}" for key, value in workload["parameters"].items() if key != "iterations"]
     jars = tuple(f"/usr/share/java/{jar}" for jar in workload.get("jars", []))
     return Program(name, ROOT / f"workloads/java/{workload['driver']}.java", (*arguments, "seed=1"), jars)

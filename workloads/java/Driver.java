@@ -1,10 +1,12 @@
+import gclab.Measure;
 import java.util.*;
 import java.util.concurrent.*;
 
-/** What every workload's driver shares: parameters, seeded randomness, threads and the checksum that it ends with. */
+/** What every workload's driver shares: parameters, iterations, seeded randomness, threads and the checksum that it ends with. */
 final class Driver {
     private final Map<String, String> parameters = new HashMap<>();
-    private final Checksum checksum = new Checksum();
+    private Checksum checksum = new Checksum();
+    private boolean isLastIteration;
 
     /** Takes arguments of the form NAME=VALUE. */
     Driver(String[] args) {
@@ -36,9 +38,35 @@ final class Driver {
         return new Random(Long.parseUnsignedLong(text("seed")) * 1009 + stream);
     }
 
-    /** Has experiments report all that came before as start-up. */
-    static void beginMeasuredPhase() {
-        System.err.println("gclab.measured_from_ns=".concat(Long.toString(System.nanoTime())));
+    interface Iteration {
+        void run() throws Exception;
+    }
+
+    /** Does the same work as often as "iterations" says, times all of each, and prints the checksum. */
+    void iterate(Iteration work) throws Exception {
+        repeat(() -> {
+            startClock();
+            work.run();
+            Measure.endIteration();
+        });
+    }
+
+    /** As iterate, for work that times only a part of itself. */
+    void repeat(Iteration work) throws Exception {
+        int iterations = Integer.parseInt(parameters.getOrDefault("iterations", "1"));
+        for (int i = 1; i <= iterations; i++) {
+            String expected = checksum.toString();
+            checksum = new Checksum();
+            isLastIteration = i == iterations;
+            work.run();
+            if (i > 1 && !expected.equals(checksum.toString())) throw new IllegalStateException("iteration " + i + " has another checksum");
+        }
+        finish();
+    }
+
+    /** Returns the time. */
+    long startClock() {
+        return Measure.beginIteration(isLastIteration);
     }
 
     void check(Object value) {

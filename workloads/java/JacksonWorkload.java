@@ -44,6 +44,10 @@ public class JacksonWorkload {
 
     public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) throws Exception {
         random = driver.random(0);
         ObjectMapper mapper = JsonMapper.builder().enable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
@@ -68,7 +72,6 @@ public class JacksonWorkload {
             driver.check(cache.any().digest());
         }
         for (Batch batch : cache) driver.check(batch.digest());
-        driver.finish();
     }
 
     static Order order() {

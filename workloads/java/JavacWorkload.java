@@ -50,6 +50,10 @@ public class JavacWorkload {
 
     public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) throws Exception {
         random = driver.random(0);
         units = driver.number("units");
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
@@ -66,7 +70,6 @@ public class JavacWorkload {
                 driver.check(build.program().apply(1));
             }
         }
-        driver.finish();
     }
 
     static IntFunction<?> load(Map<String, ByteArrayOutputStream> classes) throws ReflectiveOperationException {

@@ -63,15 +63,19 @@ public class JythonWorkload {
             return repr([(row['name'], row['history']) for row in rows[:16]])
         """;
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
-        Random random = driver.random(0);
         Properties settings = new Properties();
         settings.setProperty("python.import.site", "false");
         settings.setProperty("python.cachedir.skip", "true");
         settings.setProperty("python.console.encoding", "UTF-8");
         PythonInterpreter.initialize(System.getProperties(), settings, new String[0]);
         Options.dont_write_bytecode = true;
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) {
+        Random random = driver.random(0);
         try (PythonInterpreter python = new PythonInterpreter()) {
             python.exec(SCRIPT);
             LiveSet<PyObject> tables = new LiveSet<>(driver);
@@ -82,6 +86,5 @@ public class JythonWorkload {
                 driver.check(python.get("revise").__call__(tables.any(), seed));
             }
         }
-        driver.finish();
     }
 }

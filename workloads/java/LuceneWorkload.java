@@ -20,6 +20,10 @@ public class LuceneWorkload {
 
     public static void main(String[] args) throws Exception {
         driver = new Driver(args);
+        driver.iterate(LuceneWorkload::run);
+    }
+
+    static void run() throws Exception {
         random = driver.random(0);
         random.nextBytes(noise = new byte[64 * driver.number("attachment_bytes")]);
         LiveSet<DirectoryReader> shards = new LiveSet<>(driver);
@@ -32,7 +36,6 @@ public class LuceneWorkload {
             }
         }
         IOUtils.close(shards);
-        driver.finish();
     }
 
     static void index(Directory directory, Analyzer analyzer) throws Exception {

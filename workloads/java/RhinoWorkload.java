@@ -72,8 +72,12 @@ public class RhinoWorkload {
         JSON.stringify([trees(), formulas(), ledger()]);
         """;
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) {
         Random random = driver.random(0);
         try (Context context = Context.enter()) {
             context.setLanguageVersion(Context.VERSION_ES6);
@@ -89,6 +93,5 @@ public class RhinoWorkload {
                 driver.check(Context.toString(ScriptableObject.callMethod(context, pages.any(), "edit", new Object[0])));
             }
         }
-        driver.finish();
     }
 }

@@ -13,8 +13,12 @@ public class SunflowWorkload {
     static Random random;
     static int grid;
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) {
         random = driver.random(0);
         grid = driver.number("terrain_cells") + 1;
         UI.set(new SilentInterface());
@@ -28,7 +32,6 @@ public class SunflowWorkload {
             scenes.add(scene);
         }
         for (SunflowAPI scene : scenes) driver.check(scene.getBounds());
-        driver.finish();
     }
 
     static SunflowAPI scene() {

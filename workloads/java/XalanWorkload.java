@@ -51,6 +51,10 @@ public class XalanWorkload {
 
     public static void main(String[] args) throws Exception {
         Driver driver = new Driver(args);
+        driver.iterate(() -> run(driver));
+    }
+
+    static void run(Driver driver) throws Exception {
         Templates templates = new TransformerFactoryImpl().newTemplates(new StreamSource(new StringReader(STYLESHEET)));
         driver.inParallel(driver.number("threads"), (thread, checksum) -> {
             Random random = driver.random(thread);
@@ -64,7 +68,6 @@ public class XalanWorkload {
                 checksum.add(out);
             }
         });
-        driver.finish();
     }
 
     /** A copy of the catalogue with one price changed. */
