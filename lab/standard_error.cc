@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view kFrom = "gclab.measured_from_ns";
 constexpr std::string_view kTo = "gclab.measured_to_ns";
 constexpr std::string_view kIteration = "gclab.iteration_ns";
+constexpr std::string_view kAllocated = "gclab.allocated_bytes";
 
 bool contains(std::string_view line, std::string_view words) { return line.find(words) != std::string_view::npos; }
 
@@ -62,20 +63,22 @@ void StandardError::find_markers(std::string_view line) {
   auto note = [&](std::string mistake) {
     if (markers_.mistake.empty()) markers_.mistake = std::move(mistake);
   };
-  for (std::string_view name : {kFrom, kTo, kIteration}) {
+  for (std::string_view name : {kFrom, kTo, kIteration, kAllocated}) {
     size_t at = line.find(name);
     if (at == std::string_view::npos || !line.substr(at + name.size()).starts_with('=')) continue;
     std::string_view text = line.substr(at + name.size() + 1);
-    double nanoseconds = kNotMeasured;
-    std::from_chars(text.data(), text.data() + text.size(), nanoseconds);
+    double value = kNotMeasured;
+    std::from_chars(text.data(), text.data() + text.size(), value);
     double& time = name == kFrom ? markers_.from_ms : markers_.to_ms;
-    if (!(nanoseconds >= 0 && std::isfinite(nanoseconds))) {
-      note(fmt::format(R"({} is "{:.40}", and not a number of nanoseconds)", name, text));
+    if (!(value >= 0 && std::isfinite(value))) {
+      note(fmt::format(R"({} is "{:.40}", and not a number)", name, text));
+    } else if (name == kAllocated) {
+      markers_.allocated_bytes = value;
     } else if (name == kIteration) {
-      markers_.iteration_ms.push_back(nanoseconds / 1e6);
+      markers_.iteration_ms.push_back(value / 1e6);
     } else if (std::isnan(time)) {
-      time = nanoseconds / 1e6;
-    } else if (time != nanoseconds / 1e6) {
+      time = value / 1e6;
+    } else if (time != value / 1e6) {
       note(fmt::format("{} is printed twice, and a run has one measured phase", name));
     }
   }

@@ -12,6 +12,7 @@ constexpr std::string_view kOutOfMemoryError = "java.lang.OutOfMemoryError";
 struct Markers {
   double from_ms = kNotMeasured;
   double to_ms = kNotMeasured;
+  double allocated_bytes = kNotMeasured;
   std::vector<double> iteration_ms{};
   std::string mistake{};  ///< In the first marker that is malformed or repeated.
 

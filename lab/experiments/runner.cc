@@ -107,6 +107,10 @@ void add_figures(Measurement& measured, const Observation& seen, const Markers& 
   if (contender.kind == Kind::hotspot) {
     recording->concurrent_cpu_ms = seen.sampler.concurrent_cpu_ms(from, to);
     if (std::isnan(recording->pause_cpu_ms)) recording->pause_cpu_ms = seen.sampler.pause_cpu_ms(from, to);
+    // The log's figure is interpolated between collections, and is a mere guess for a phase that has none.
+    if (!std::isnan(markers.allocated_bytes) || (is_marked && recording->collections() == 0)) {
+      recording->allocated_bytes = markers.allocated_bytes;
+    }
   }
   measured.add(*recording);
 }
@@ -178,8 +182,11 @@ Words Runner::words(const Order& order) const {
       break;
     case Kind::hotspot:
       // Standard output is compared, so nothing of the VM's own may go there.
-      words = {jdk_of(contender, tools_) / "bin/java", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
+      words = {jdk_of(contender, tools_) / "bin/java",
+               "-XX:+DisplayVMOutputToStderr",
+               "-Xlog:disable",
                "-Xlog:all=warning:stderr",
+               "-Dgclab.count_bytes=true",
                log_flag("gc*,safepoint", folder / kLogFile) + ":timenanos,uptimenanos,level,tags:filecount=0"};
       append(words, contender.flags);
       append(words, heap);

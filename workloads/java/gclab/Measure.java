@@ -4,6 +4,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -16,8 +17,10 @@ public final class Measure {
     /** Not System.err, which the program may redirect. */
     private static final FileOutputStream MARKERS = new FileOutputStream(FileDescriptor.err);
     private static final String REQUESTS_FILE = System.getProperty("gclab.requests");
+    /** Set for HotSpot, whose log tells what was allocated only at each collection. */
+    private static final boolean COUNTS_BYTES = Boolean.getBoolean("gclab.count_bytes");
 
-    private static long origin = System.nanoTime(), iterationStart;
+    private static long origin = System.nanoTime(), iterationStart, bytesBefore = allocatedBytes();
     private static boolean hasBegun, hasEnded, isLastIteration;
     private static FileOutputStream requests;
     private static byte[] buffer;
@@ -29,6 +32,7 @@ public final class Measure {
     public static synchronized long begin() {
         hasBegun = true;
         if (requests != null) dropRequests();
+        bytesBefore = allocatedBytes();
         origin = System.nanoTime();
         mark("gclab.measured_from_ns=", origin);
         return origin;
@@ -72,8 +76,21 @@ public final class Measure {
 
     private static void endAt(long time) {
         mark("gclab.measured_to_ns=", time);
+        long bytes = allocatedBytes();
+        if (bytes >= 0) mark("gclab.allocated_bytes=", bytes - bytesBefore);
         hasEnded = true;
         flush();
+    }
+
+    /** Negative if it is not wanted, or if the JVM is too old or too bare to tell. */
+    private static long allocatedBytes() {
+        if (!COUNTS_BYTES) return -1;
+        try {
+            return (Long) Class.forName("com.sun.management.ThreadMXBean").getMethod("getTotalThreadAllocatedBytes")
+                    .invoke(ManagementFactory.getThreadMXBean());
+        } catch (ReflectiveOperationException | LinkageError e) {
+            return -1;
+        }
     }
 
     private static void openRequests() {
