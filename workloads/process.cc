@@ -81,7 +81,7 @@ class Suspensions {
 /// What a keeper tells the process that started it, in memory that they share.
 struct Report {
   std::atomic<pid_t> program = 0;
-  ProcessResult result{.status = ProcessResult::kSignalled + SIGKILL};
+  ProcessResult result{.was_signalled = true, .status = ProcessResult::kSignalled + SIGKILL};
 };
 
 std::shared_ptr<Report> share_report() {
@@ -131,6 +131,7 @@ void await(pid_t program, bool is_watched, ProcessResult& result) {
   }
   result.wall_ms = monotonic_ms() - result.started_ms;
   result.status = ProcessResult::status_of(status);
+  result.was_signalled = WIFSIGNALED(status);
   result.cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime);
   result.peak_resident_bytes = usage.ru_maxrss * size_t{1024};
   result.involuntary_switches = usage.ru_nivcsw;

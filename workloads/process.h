@@ -23,6 +23,7 @@ struct ProcessResult {
   static constexpr int kSignalled = 128;
 
   bool timed_out = false;
+  bool was_signalled = false;  ///< A status above 128 may also be that of exit(-1).
   bool was_suspended = false;  ///< Whether it or its watcher was stopped, as by Ctrl-Z, so that its times are false.
   int status = 0;         ///< As a shell gives it: 128 + N after signal N, and 127 if the program could not be started.
   double started_ms = 0;  ///< On the system's monotonic clock.
@@ -33,7 +34,6 @@ struct ProcessResult {
 
   /// From what waitpid gives.
   static int status_of(int wait_status);
-  bool signalled() const { return status > kSignalled; }
 };
 
 /// The system's monotonic clock, which is also that of System.nanoTime().

@@ -69,7 +69,7 @@ Outcome outcome_of(const Observation& seen, bool is_synthetic, const fs::path& f
   if (process.timed_out) return Outcome::timeout;
   if (process.status == 0) return Outcome::ok;
   bool lacked_memory =
-      is_synthetic ? process.status == workloads::kOutOfMemoryStatus : !process.signalled() && blames_memory(folder);
+      is_synthetic ? process.status == workloads::kOutOfMemoryStatus : !process.was_signalled && blames_memory(folder);
   return lacked_memory ? Outcome::out_of_memory : Outcome::crash;
 }
 
@@ -106,7 +106,10 @@ void add_figures(Measurement& measured, const Observation& seen, const Markers& 
   }
   if (contender.kind == Kind::hotspot) {
     recording->concurrent_cpu_ms = seen.sampler.concurrent_cpu_ms(from, to);
-    if (std::isnan(recording->pause_cpu_ms)) recording->pause_cpu_ms = seen.sampler.pause_cpu_ms(from, to);
+    // The log has a pause's CPU time only to 10 ms, if at all. But samples miss a process's last moments.
+    if (!std::isnan(markers.to_ms) || std::isnan(recording->pause_cpu_ms)) {
+      recording->pause_cpu_ms = seen.sampler.pause_cpu_ms(from, to);
+    }
     // The log's figure is interpolated between collections, and is a mere guess for a phase that has none.
     if (!std::isnan(markers.allocated_bytes) || (is_marked && recording->collections() == 0)) {
       recording->allocated_bytes = markers.allocated_bytes;
