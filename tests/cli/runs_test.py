@@ -135,10 +135,10 @@ class Phase(WithSubject):
                 marks = dict(line.split("=") for line in self.text(f"out/{run['folder']}/stderr.txt").split())
                 length = int(marks["gclab.measured_to_ns"]) - int(marks["gclab.measured_from_ns"])
                 self.assertAlmostEqual(float(run["wall_ms"]), length / 1e6, delta=0.01)
-                self.assertGreater(float(run["startup_ms"]), 500)
+                self.assertGreater(float(run["startup_ms"]), 350)
                 self.assertAlmostEqual(float(run["allocated_bytes"]) / MB, 200, delta=12)
-                # The thread has 300 ms of the process's 1,300, and HotSpot's other threads add theirs.
-                self.assertTrue(270 < float(run["cpu_ms"]) < 500, run["cpu_ms"])
+                # The thread has 250 ms of the process's 950, and HotSpot's other threads add theirs.
+                self.assertTrue(220 < float(run["cpu_ms"]) < 450, run["cpu_ms"])
                 self.assertLess(float(run["collector_cpu_ms"]), float(run["cpu_ms"]))
                 pauses = self.text(f"out/{run['folder']}/gc.log").count("->")
                 self.assertTrue(0 < int(run["collections"]) < pauses / 4)

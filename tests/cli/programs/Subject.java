@@ -11,22 +11,23 @@ public class Subject {
         for (Object[] chain = null; ; ) chain = new Object[] {chain, new byte[100_000]};
     }
 
-    /** Allocates that many megabytes, a few at a time, and then uses CPU time until the thread has had that much more. */
+    /** Allocates that many megabytes, and then spins until the thread has had that much CPU time in all. */
     static void work(int megabytes, int cpuMs) throws Exception {
-        long end = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() + cpuMs * 1_000_000L;
+        var threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + cpuMs * 1_000_000L;
         for (int i = 0; i < megabytes * 256; i++) kept = new byte[4096 - 16];
-        while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < end) Thread.onSpinWait();
+        while (threads.getCurrentThreadCpuTime() < end) Thread.onSpinWait();
     }
 
     static void phases(boolean usesClass) throws Exception {
-        work(400, 500);
+        work(400, 350);
         Thread.sleep(30);
         long from = usesClass ? Measure.begin() : System.nanoTime();
-        work(200, 300);
+        work(200, 250);
         if (usesClass) Measure.end();
         long to = System.nanoTime();
         Thread.sleep(30);
-        work(400, 500);
+        work(400, 350);
         if (!usesClass) System.err.printf("gclab.measured_from_ns=%d%ngclab.measured_to_ns=%d%n", from, to);
     }
 
