@@ -8,6 +8,7 @@ Command java_command();
 Command run_command();
 Command compare_command();
 Command report_command();
+Command plot_command();
 Command check_command();
 Command teach_command();
 Command list_command();

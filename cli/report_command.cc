@@ -15,12 +15,20 @@ int report(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> with_report_options(std::vector<Option> options) {
-  options.push_back({"no-figures", nullptr, "Leaves the figures out, and needs no Python."});
+  options.insert(options.end(),
+                 {{"baseline", "CONFIG", "Normalises figures and tables to this config."},
+                  {"width", "LENGTH", "The width of figures and LaTeX tables, such as 3.33in, 85mm or 241pt."},
+                  {"no-figures", nullptr, "Leaves the figures out, and needs no Node.js."}});
   return options;
 }
 
 lab::ReportOptions report_options(const Arguments& arguments) {
-  return {!arguments.has("no-figures"), arguments.values("workload"), arguments.values("heap")};
+  const auto width = arguments.value("width");
+  return {.has_figures = !arguments.has("no-figures"),
+          .workloads = arguments.values("workload"),
+          .heaps = arguments.values("heap"),
+          .baseline = arguments.value("baseline").value_or(""),
+          .width = width ? std::optional(lab::parse_width(*width)) : std::nullopt};
 }
 
 std::filesystem::path out_folder(const Arguments& arguments) {

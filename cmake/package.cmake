@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The JDK, and not only its runtime: the workloads and lessons in Java are compiled on first use.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, python3, python3-matplotlib")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, nodejs, libjs-vega, librsvg2-bin, fonts-liberation2")
 
 # The Java workloads' libraries, as their descriptions name them.
 file(GLOB descriptions workloads/descriptions/*.json)

@@ -36,7 +36,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/cmake/gclab-config.cmake ${CMAKE_CURRENT_BIN
 
 # The build tree has the layout of an installed one: see config/data_directory.h.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
-foreach(folder configs workloads scripts)
+foreach(folder configs workloads)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gclab/${folder} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/config/hotspot_flags.txt ${PROJECT_BINARY_DIR}/share/gclab/hotspot_flags.txt

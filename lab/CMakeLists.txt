@@ -4,8 +4,11 @@ add_library(gclab_lab STATIC ${sources})
 find_path(RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(gclab_lab SYSTEM PRIVATE ${RAPIDJSON})
 target_link_libraries(gclab_lab PUBLIC gclab_workloads PRIVATE Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
-install(FILES ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_SOURCE_DIR}/scripts/charts.py
-        DESTINATION share/gclab/scripts)
+
+set(GCLAB_VEGA /usr/share/javascript/vega CACHE PATH "Where reports find Vega's modules, such as vega-view.min.js")
+set_source_files_properties(report/figures/scripts.cc PROPERTIES COMPILE_DEFINITIONS GCLAB_VEGA="${GCLAB_VEGA}")
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/report/web ${PROJECT_BINARY_DIR}/share/gclab/web SYMBOLIC)
+install(DIRECTORY report/web DESTINATION share/gclab)
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/teach ${PROJECT_BINARY_DIR}/share/gclab/teach SYMBOLIC)
 install(DIRECTORY teach/lessons teach/viewer DESTINATION share/gclab/teach)

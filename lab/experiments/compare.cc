@@ -9,7 +9,6 @@
 #include "lab/experiments/comparison.h"
 #include "lab/experiments/confirmation.h"
 #include "lab/own_files.h"
-#include "lab/report/exports.h"
 
 namespace lab {
 namespace {
@@ -19,10 +18,6 @@ namespace fs = std::filesystem;
 constexpr const char* kJobFile = "slurm/job.sh";
 /// Slurm's MaxArraySize is 1001 by default, and an index must be below it.
 constexpr size_t kMostTasks = 1000;
-
-std::vector<fs::path> report_files() {
-  return {"summary.csv", "findings.md", "report.html", kPausesFile, kMinimumHeapsFile};
-}
 
 std::string for_shell(const fs::path& path) {
   return "'" + boost::replace_all_copy(path.string(), "'", R"('\'')") + "'";
@@ -59,12 +54,9 @@ void name_differences(const Experiment& experiment, const Tools& tools) {
 void compare(const Experiment& experiment, const fs::path& folder, const Tools& tools, const ReportOptions& options) {
   // What is missing is found out first, and not after an hour of runs.
   Reporter reporter(options);
+  reporter.check_baseline(gc::names_of(experiment.contenders, &Contender::name));
   Comparison comparison(experiment, folder, tools, FolderLock::kExclusive, report_files());
-  const Results results = comparison.run_all();
-  OwnFiles own(comparison.folder(), report_files());
-  own.begin_writing();
-  write_exports(results, comparison.folder());
-  reporter.write(results, comparison.folder());
+  reporter.write(comparison.run_all(), comparison.folder());
 }
 
 void print_plan(const Experiment& experiment) {

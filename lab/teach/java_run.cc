@@ -1,5 +1,6 @@
 #include "lab/teach/java_run.h"
 
+#include "lab/scratch.h"
 #include "workloads/java_program.h"
 #include "workloads/process.h"
 
@@ -8,21 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using workloads::read_text;
-
-/// A folder that is removed with this.
-struct Scratch {
-  Scratch() {
-    std::string name = fs::temp_directory_path() / "gclab-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-    path = name;
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path;
-};
 
 }  // namespace
 

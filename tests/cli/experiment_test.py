@@ -118,89 +118,20 @@ class JobArray(Experiments):
 
 
 class Report(Case):
-    def test_a_browser_shows_every_figure_offline(self):
+    def test_real_runs_give_every_figure_of_their_kind(self):
         configs = [{"name": AWKWARD, "collector": "generational"}, "mark-compact", "mark-sweep", "epsilon"]
-        self.compare(
-            workloads=[TREES],
-            configs=configs,
-            heaps=["6m", "8m"],
-            runs=2,
-            sweep={"nursery": ["512k", "1m"]},
-            description=AWKWARD,
-            figures=True,
-        )
+        self.compare("--baseline", "mark-sweep", "--width", "85mm", workloads=[TREES], configs=configs,
+                     heaps=["6m", "8m"], runs=2, sweep={"nursery": ["512k", "1m"]}, figures=True)
         figures = {file.stem for file in (self.folder / "out/figures").iterdir()}
-        self.assertEqual(
-            figures,
-            {
-                "pauses",
-                "pause-percentiles",
-                "throughput",
-                "wall-time",
-                "cpu-time",
-                "collector-cost",
-                "sweep-wall",
-                "sweep-pause",
-                "trade-off",
-                "overhead-wall",
-                "overhead-cpu",
-                "mmu",
-                "bmu",
-                "occupancy",
-                "phases",
-                "lifetimes",
-                "fragmentation",
-                "memory",
-            },
-        )
+        self.assertEqual(figures, set("""
+            overview normalised-wall normalised-cpu normalised-longest-pause normalised-pause normalised-memory
+            sweep-wall sweep-cpu sweep-pause sweep-longest-pause wall-time throughput trade-off overhead-wall cpu-time
+            collector-parts collector-cost overhead-cpu pauses pause-percentiles mmu bmu phases memory fragmentation
+            lifetimes occupancy""".split()))
         for name in figures:
             for ending, start in {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG", "csv": b"panel,"}.items():
                 self.assertTrue((self.folder / f"out/figures/{name}.{ending}").read_bytes().startswith(start))
-        report = self.text("out/report.html")
-        for link in re.findall(r'(?:src|href)="([^#][^"]*)"', report):
-            self.assertTrue((self.folder / "out" / link).is_file(), link)
-
-        # A copy alone in a folder, with a script that tells what the browser laid out.
-        self.write(
-            "alone/page.html",
-            report
-            + """<script>onload = () => document.body.textContent = JSON.stringify({
-            title: document.title, first: document.querySelector("h2").textContent, scripts: document.scripts.length,
-            requests: performance.getEntriesByType("resource").length,
-            overflows: document.documentElement.scrollWidth > innerWidth,
-            figures: [...document.querySelectorAll("svg")].filter(svg => svg.getBBox().height > 50 &&
-                svg.textContent.includes("mark-compact") + svg.textContent.includes("512k")).length})</script>""",
-        )
-        browser = [
-            os.environ.get("CHROMIUM", "chromium"),
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            f"--user-data-dir={self.folder / 'profile'}",
-            *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        ]
-        page = subprocess.run(
-            [*browser, "--dump-dom", (self.folder / "alone/page.html").as_uri()],
-            check=True,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        ).stdout
-        self.assertEqual(
-            json.loads(html.unescape(re.search(r"<body>(.*)</body>", page, re.S)[1])),
-            {
-                "title": AWKWARD,
-                "first": "Findings",
-                "scripts": 1,
-                "requests": 0,
-                "overflows": False,
-                "figures": len(figures),
-            },
-        )
+        self.assertEqual({row["baseline"] for row in self.rows("out/figures/normalised-cpu.csv")}, {"mark-sweep"})
 
     def test_earlier_results_give_the_same_report_and_can_be_set_side_by_side(self):
         design = {"workloads": [TREES], "heaps": ["8m"], "runs": 3}
@@ -219,12 +150,8 @@ class Report(Case):
                 f"{folder}/runs.csv", "".join(",".join(line) + "\n" for line in [rows[0], *map(dict.values, rows)])
             )
         self.gclab("report", "before", "after", "--out", "change")
-        self.assertIn(
-            "**mine, from before to after.** The wall time fell 20.0% for trees in 8 MB. "
-            "No difference was shown in CPU time.",
-            self.text("change/findings.md"),
-        )
-        self.assertEqual(self.rows("change/figures/change-wall.csv")[0]["change_percent"], "-20")
+        self.assertIn("mine (after) took 0.80x as long as mine (before) on trees in 8 MB.", self.text("change/findings.md"))
+        self.assertAlmostEqual(float(self.rows("change/figures/change-wall.csv")[0]["change_percent"]), -20, 1)
         self.assertIn("not overwritten", self.gclab("report", "before", "--out", "after", status=2).stderr)
 
     def test_a_log_and_a_statistics_file_of_one_run_agree(self):

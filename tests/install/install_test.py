@@ -44,7 +44,7 @@ class Case(unittest.TestCase):
         (home / "design.json").write_text(json.dumps({"workloads": [small], "configs": ["serial-cms"], "runs": 1}))
         self.assertIn("1 ok", gclab("compare", "design.json", "--out", "résultats", "--no-figures"))
         gclab("report", "résultats", "--out", "report", *([] if figures else ["--no-figures"]))
-        self.assertEqual("<svg" in (home / "report/report.html").read_text(), figures)
+        self.assertEqual((home / "report/figures/wall-time.pdf").exists(), figures)
         self.assertIn("runs", gclab("compare", prefix / "share/gclab/configs/experiments/demo.json", "--dry-run"))
         for lesson in ["copying", "leak"]:
             gclab("teach", lesson, "--out", "page.html")
@@ -66,7 +66,8 @@ class Package(Case):
         self.call("cpack", "-B", self.folder, cwd=BUILD)
         package, = self.folder.glob("gclab_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for name in ["libc6", "libfmt", "libffi", "libjemalloc", "openjdk-17-jdk-headless", "python3-matplotlib"]:
+        for name in ["libc6", "libfmt", "libffi", "libjemalloc", "openjdk-17-jdk-headless", "nodejs",
+                     "libjs-vega", "librsvg2-bin"]:
             self.assertIn(name, depends)
         self.assertIn("libh2-java", self.call("dpkg-deb", "--field", package, "Recommends"))
         self.call("dpkg-deb", "--extract", package, self.folder / "root")

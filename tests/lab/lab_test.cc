@@ -10,7 +10,7 @@
 #include "lab/experiments/experiment.h"
 #include "lab/experiments/minimum_heap.h"
 #include "lab/files.h"
-#include "lab/report/figure_data.h"
+#include "lab/report/figures/figure_data.h"
 #include "lab/report/written_results.h"
 
 namespace lab {
@@ -264,15 +264,17 @@ TEST_F(Lab, FiguresHaveExactUtilisationAndNameWhatIsMissing) {
   std::vector<lab::Run> runs = {stored_run("a", Outcome::ok, {}), stored_run("b", Outcome::timeout, {})};
   write_file(runs[0].place / kStatisticsFile, R"({"format": 1, "wall_ms": 100, "pauses": [
       {"start_ms": 10, "duration_ms": 10}, {"start_ms": 30, "duration_ms": 10}]})");
-  std::vector<Group> groups = summarise(runs);
-  auto data = figure_data(select(groups, {}, {}));
+  const Results results{.runs = runs};
+  const Analysis analysis(results);
+  Datasets data(analysis);
+  add_recordings(data, analysis);
+  auto csv = [&](std::string_view name) { return data.table({name, Reach::panels}, select(analysis, {})).csv(); };
   // At 17.78 ms a window holds one pause, and at 31.62 ms both; the worst longer than 17.78 ms is 30 ms.
-  for (const char* row :
-       {",a,,10,0,,\n", ",17.78279,43.76587,", ",31.62278,36.75445,", ",100,80,", ",b,,,,,1 timeout\n"}) {
-    EXPECT_THAT(data.at("mmu").csv(), HasSubstr(row));
+  for (const char* row : {",10,0,,\n", ",17.78,43.7659,", ",31.62,36.7544,", ",100,80,", ",,,,1 timeout\n"}) {
+    EXPECT_THAT(csv("mmu"), HasSubstr(row));
   }
-  EXPECT_THAT(data.at("bmu").csv(), HasSubstr(",17.78279,33.33333,"));
-  EXPECT_FALSE(data.contains("latency"));
+  EXPECT_THAT(csv("bmu"), HasSubstr(",17.78,33.3333,"));
+  EXPECT_EQ(data.find("latency"), nullptr);
 }
 
 }  // namespace

@@ -1,0 +1,139 @@
+// Shows the figures: an index, then for each topic one figure at a time. Print has them all.
+
+/** @type {WeakMap<SVGSVGElement, Drawing>} */
+const drawings = new WeakMap();
+
+/**
+ * @param {SVGSVGElement} svg
+ * @param {PointerEvent} event
+ */
+function pointIn(svg, event) {
+  return new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse());
+}
+
+/** @param {string} name */
+function figureElement(name) {
+  const {topic, title, form} = CHARTS[name];
+  const picture = make('div', {className: 'picture'});
+  const heading = make('h4', {}, make('span', {className: 'topic-name'}, `${topic}: `), title);
+  const caption = make('figcaption', {}, make('span', {className: 'caption'}), ' ', downloadsOf(name));
+  const figure =
+      make('figure', {id: `figure-${name}`}, heading, caption, ...(form.zooms ? [zoomButtons()] : []), picture);
+  if (form.zooms) listenToDrags(picture);
+  figure.dataset.name = name;
+  return figure;
+}
+
+/** @param {string} name */
+function openFigure(name) {
+  const topic = document.getElementById(`figure-${name}`)?.closest('.topic');
+  if (!topic) return;
+  for (const figure of all('figure', topic)) figure.classList.toggle('closed', figure.dataset.name !== name);
+  for (const tab of all('.tabs button', topic)) tab.setAttribute('aria-pressed', String(tab.dataset.name === name));
+  drawFigures();
+}
+
+/**
+ * @param {string} topic
+ * @param {string[]} names
+ */
+function topicElement(topic, names) {
+  const tabs = names.map((name, i) => {
+    const tab = make('button', {type: 'button', onclick: () => openFigure(name)}, CHARTS[name].title);
+    tab.dataset.name = name;
+    tab.setAttribute('aria-pressed', String(i === 0));
+    return tab;
+  });
+  const figures = names.map(figureElement);
+  for (const figure of figures.slice(1)) figure.classList.add('closed');
+  return make('div', {className: 'topic'}, make('h3', {}, topic), make('p', {className: 'tabs'}, ...tabs), ...figures);
+}
+
+/** @param {string} name */
+function indexLink(name) {
+  const onclick = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    openFigure(name);
+    document.getElementById(`figure-${name}`)?.closest('.topic')?.scrollIntoView();
+  };
+  return make('a', {href: `#figure-${name}`, onclick}, CHARTS[name].title);
+}
+
+function buildGallery() {
+  if (report.figures.includes('overview')) one('.glance').append(figureElement('overview'));
+  const names = Object.keys(CHARTS).filter((name) => name !== 'overview' && report.figures.includes(name));
+  const topics = [...groupBy(names, (name) => CHARTS[name].topic)];
+  const entries = topics.map(([topic, own]) => make('div', {}, make('b', {}, topic), ...own.map(indexLink)));
+  one('#figures')?.append(make('nav', {id: 'index'}, ...entries), ...topics.map(([topic,
+                                                                                  own]) => topicElement(topic, own)));
+}
+
+/**
+ * A figure that is taller than a sheet of paper is cut between its panels.
+ * @param {Figure} figure
+ * @param {number} width
+ * @returns {Drawing[]}
+ */
+function sheetsOf(figure, width) {
+  const SHEET_HEIGHT = 860;
+  const drawing = layOut(figure, width, SHEET_HEIGHT);
+  const rows = [...groupBy(drawing.frames, (frame) => frame.top).values()];
+  if (drawing.spec.height <= SHEET_HEIGHT || rows.length < 2) return [drawing];
+  const cut = rows.slice(0, rows.length >> 1).flat().length;
+  return [
+    ...sheetsOf({...figure, panels: figure.panels.slice(0, cut), footnote: ''}, width),
+    ...sheetsOf({...figure, panels: figure.panels.slice(cut)}, width),
+  ];
+}
+
+/**
+ * All that a figure's picture depends on.
+ * @param {HTMLElement} element
+ */
+function stateOf(element) {
+  const {view, baseline, hidden, zoom, isPrinting} = chosen;
+  const name = element.dataset.name ?? '';
+  return JSON.stringify([
+    view.workload, view.heap, CHARTS[name].value === 'ratio' && baseline, [...hidden], CHARTS[name].form.zooms && zoom,
+    isPrinting, one('.picture', element).clientWidth
+  ]);
+}
+
+/** @param {HTMLElement} element */
+async function drawFigure(element) {
+  const [name, picture] = [element.dataset.name ?? '', one('.picture', element)];
+  element.dataset.state = stateOf(element);
+  const figure = figureOf(CHARTS[name], rowsOf(name), chosen.zoom);
+  const width = Math.max(picture.clientWidth, 240);
+  const parts = figure.panels.length === 0 ? [] : chosen.isPrinting ? sheetsOf(figure, width) : [layOut(figure, width)];
+  const svgs = await Promise.all(parts.map((part) => renderSvg(part.spec)));
+  picture.innerHTML = svgs.join('');
+  for (const [i, svg] of picture.querySelectorAll('svg').entries()) {
+    drawings.set(svg, parts[i]);
+    svg.setAttribute('role', 'img');
+    svg.setAttribute('aria-label', figure.chart.title);
+  }
+  element.classList.toggle('empty', parts.length === 0);
+  one('.caption', element).textContent =
+      parts.length > 0 ? figure.chart.caption : figure.footnote || 'There is nothing to draw for these choices.';
+  performance.mark(`drew ${name}`);
+}
+
+let drawingRound = 0;
+
+/** Draws the figures that are open and out of date. The page is painted, and answers, between one and the next. */
+async function drawFigures() {
+  const round = ++drawingRound;
+  one('main').setAttribute('aria-busy', 'true');
+  for (const element of all('figure')) {
+    if (round !== drawingRound) return;
+    if (element.offsetParent === null || element.dataset.state === stateOf(element)) continue;
+    await drawFigure(element).catch((error) => {
+      console.error(error);
+      one('.picture', element).textContent = `This figure cannot be drawn: ${error.message}`;
+    });
+    // Printing does not wait for a later task.
+    if (!chosen.isPrinting) await new Promise((resolve) => setTimeout(resolve));
+  }
+  if (round === drawingRound) one('main').removeAttribute('aria-busy');
+}

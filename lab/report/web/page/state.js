@@ -1,0 +1,82 @@
+// What the report holds, and what the reader has chosen of it. lab/report/page/choices.cc writes the data.
+
+/**
+ * What is shown for one choice of workload and heap. Each list holds the numbers of scopes.
+ * @typedef {{workload: string, heap: string, reach: Record<string, number[]>, isPartial: boolean}} View
+ * @typedef {{reach: string, columns: string[], rows: (string | number | null)[][]}} Dataset
+ * @typedef {object} ReportData
+ * @property {View[]} views
+ * @property {{scope: number, row: Row}[]} places A dataset's row starts with the number of one.
+ * @property {string[]} figures
+ * @property {string} baseline Of the figures, unless the reader chooses.
+ * @property {number} width Of a figure's files, in points.
+ */
+
+/** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
+const all =
+    (selector, within = document) => [.../** @type {NodeListOf<HTMLElement>} */ (within.querySelectorAll(selector))];
+
+/** @type {(selector: string, within?: ParentNode) => HTMLElement} */
+const one = (selector, within = document) => /** @type {HTMLElement} */ (within.querySelector(selector));
+
+/**
+ * Children that are strings become text, never markup.
+ * @param {string} tag
+ * @param {Record<string, any>} properties
+ * @param {(Node | string)[]} children
+ */
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @type {Map<string, any>} */
+const parsed = new Map();
+
+/**
+ * Data is parsed when it is first needed, so that a large report opens at once.
+ * @param {string} name
+ */
+function dataNamed(name) {
+  if (!parsed.has(name)) parsed.set(name, JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? 'null'));
+  return parsed.get(name);
+}
+
+/** @type {ReportData} */
+const report = dataNamed('report');
+
+/** The reader's choices. An empty name means all, or for the baseline the report's own. */
+const chosen = {
+  view: report.views[0],
+  baseline: '',
+  /** @type {Set<string>} */
+  hidden: new Set(),
+  zoom: [0, 1],
+  isPrinting: false
+};
+
+/**
+ * A dataset's rows in some scopes, as its CSV file has them, less the hidden configs and the other baselines.
+ * @param {string} name
+ * @param {number[]} [scopes] Without it, those that the chosen view shows of this dataset.
+ * @returns {Row[]}
+ */
+function rowsOf(name, scopes) {
+  /** @type {Dataset | null} */
+  const data = dataNamed(name);
+  if (!data) return [];
+  /** @type {Map<number, Row[]>} */
+  const byScope = new Map((scopes ?? chosen.view.reach[data.reach]).map((scope) => [scope, []]));
+  const baselineAt = data.columns.indexOf('baseline') + 1;
+  for (const values of data.rows) {
+    const place = report.places[Number(values[0])];
+    const rows = byScope.get(place.scope);
+    if (!rows || chosen.hidden.has(place.row.config)) continue;
+    if (baselineAt > 0 && values[baselineAt] !== (chosen.baseline || report.baseline)) continue;
+    const row = {...place.row};
+    data.columns.forEach((column, i) => row[column] = String(values[i + 1] ?? ''));
+    rows.push(row);
+  }
+  return [...byScope.values()].flat();
+}
