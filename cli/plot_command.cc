@@ -19,7 +19,7 @@ Command plot_command() {
           .operand = "FILE...",
           .details = "A file's name starts with that of its figure. The SVG, PDF and PNG files beside it are replaced.",
           .options = {{"width", "LENGTH", "The figures' width, such as 3.33in, 85mm or 241pt. The default is 7in."}},
-          .examples = {"results/figures/pauses.csv --width 3.33in"},
+          .examples = {"pauses.csv --width 3.33in"},
           .run = plot};
 }
 

@@ -179,7 +179,7 @@ class JavaWorkloads(Case):
         server = self.rows("out/summary.csv")[-1]
         self.assertEqual(server["latency_count"], "40")
         self.assertTrue(0 < float(server["service_p50_ms"]) < float(server["latency_p50_ms"]))
-        self.assertIn("99% of requests", self.text("out/report.html"))
+        self.assertIn("p99 latency", self.text("out/report.html"))
         # 40 requests at 100 a second take 0.39 s and more, after a start-up that is reported apart.
         run = self.rows("out/runs.csv")[-1]
         whole = json.loads(self.text(f"out/{run['folder']}/statistics.json"))

@@ -39,6 +39,7 @@ gclab java -XX:GCStats=stats.json -jar app.jar
 gclab compare experiment.json --out synthetic --no-figures
 cp -r synthetic before
 cp -r synthetic after
+(echo panel,workload,config,min_ms,p25_ms,p50_ms,p75_ms,p99_ms,max_ms; echo h2,h2,g1,1,2,3,4,5,6) > pauses.csv
 """
 EXPERIMENT = {"workloads": [{"name": "trees", "base": "binary-trees",
                              "parameters": {"lasting_depth": 12, "max_depth": 8, "nodes": 200000}}],
