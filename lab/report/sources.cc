@@ -75,6 +75,7 @@ Results results_of(Recording recording, const fs::path& file, const std::string&
           .measured = {.format = recording.format,
                        .outcome =
                            recording.outcome == Recording::Ending::out_of_memory ? Outcome::out_of_memory : Outcome::ok,
+                       .outcome_is_known = recording.outcome != Recording::Ending::unknown,
                        .wall_ms = recording.wall_ms,
                        .cpu_ms = recording.cpu_ms,
                        .peak_resident_bytes = recording.peak_resident_bytes},
