@@ -18,7 +18,7 @@ namespace lab {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-/// Far beyond any event. They bound what a bracket that never closes can cost.
+/// They bound what a long listing, or a bracket that never closes, can cost.
 constexpr size_t kMaxDepth = 32;
 constexpr size_t kMaxEventBytes = 16 << 10;
 constexpr size_t kMaxHeadBytes = 64;
@@ -155,7 +155,11 @@ class ClassicReader {
   }
 
   void append(std::string_view text) {
-    if (!open_.empty() && open_.back().text.size() < kMaxEventBytes) open_.back().text += text;
+    if (open_.empty()) return;
+    std::string& kept = open_.back().text;
+    kept += text;
+    // An event's name is at its start, and its figures are at its end.
+    if (kept.size() > kMaxEventBytes) kept.erase(kMaxEventBytes / 4, kept.size() - kMaxEventBytes / 2);
   }
 
   void open(std::string_view before, std::string_view rest) {

@@ -98,10 +98,10 @@ void require_known(const Log& log, const fs::path& file) {
                        "-Xlog:gc*:FILE or -Xloggc:FILE");
 }
 
-/// As the file that a rotation has only just begun.
+/// As the file that a rotation has only just begun, or that has only the heap at exit.
 bool is_blank_part(const Log& log, const fs::path& file, Files all) {
   if (!std::isnan(log.extent.first_ms) || log.extent.starts_run) return false;
-  if (log.recording.collector.empty() && !InputFile(file).read().empty()) return false;
+  if (log.recording.collector.empty() && !log.extent.ends_run && !InputFile(file).read().empty()) return false;
   std::string family = RotatedName(file).family;
   return std::ranges::any_of(all, [&](const fs::path& other) {
     return other != file && differ_only_in_digits(RotatedName(other).family, family);

@@ -153,6 +153,16 @@ TEST_F(ReadingLogs, TextAroundALineChangesNothing) {
   }
 }
 
+TEST_F(ReadingLogs, APauseMayHoldALongListingOrBeCutShort) {
+  std::string listing;
+  for (int i = 0; i < 5000; i++) listing += fmt::format("size[{}] : demand: 726\n", i);
+  Recording log = read(boost::replace_all_copy(classic_pauses(0, 2), "- age", listing + "- age"));
+  EXPECT_THAT(log.pause_lengths(), ElementsAre(about(100), about(100)));
+  EXPECT_THAT(log.caveats, IsEmpty());
+  EXPECT_THAT(read("0.100: [GC (Allocation Failure) 0.100: [ParNew\n" + classic_pauses(0, 2)).caveats,
+              ElementsAre(HasSubstr("1 of its pauses cut short")));
+}
+
 TEST_F(ReadingLogs, WhatALogCannotTellIsNotMeasured) {
   const std::string zgc = R"([0.1s][info][gc] Using The Z Garbage Collector
 [2.8s][info][gc] Allocation Stall (main) 4.000ms
