@@ -20,7 +20,8 @@ HABITS = {
 }
 TEN = list(HABITS)[:10]
 PARTS = ["concurrent_cpu_ms", "sweep_cpu_ms", "pretouch_cpu_ms", "pacing_cpu_ms", "barrier_cpu_ms"]
-UNMEASURED = ["startup_ms", "startup_pause_ms", "load", "steal_ms", "involuntary_switches", "cpu_wait_ms"]
+UNMEASURED = ["startup_ms", "startup_pause_ms", "load", "steal_ms", "involuntary_switches", "cpu_wait_ms",
+              "max_heap_bytes", "latency_p99_ms"]
 ERRORS = {"out-of-memory": (1, 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space\n'),
           "crash": (139, f"A fatal error: {AWKWARD}\n"), "timeout": (137, ""), "wrong-output": (0, "")}
 
