@@ -39,6 +39,12 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+bool holds_results(const fs::path& folder) {
+  auto has = [&](const char* file) { return type_of(folder / file) == fs::file_type::regular; };
+  return (has("runs.csv") && has("report.html")) ||
+         (has("results.json") && read_text(folder / "results.json").find(R"("planned_runs")") != std::string::npos);
+}
+
 /// A manifest's Class-Path has relative or file URLs.
 std::string path_of_url(std::string url) {
   if (url.starts_with("file:")) url.erase(0, url.find(':') + 1);
@@ -115,10 +121,7 @@ class Inputs {
       fs::file_type type = type_of(path);
       if (type == fs::file_type::regular) files.push_back(path);
       if (type != fs::file_type::directory || !folders.insert(fs::canonical(path)).second) continue;
-      if (type_of(path / "runs.csv") == fs::file_type::regular ||
-          read_text(path / "results.json").find(R"("planned_runs")") != std::string::npos) {
-        continue;
-      }
+      if (holds_results(path)) continue;
       for (fs::path& entry : entries_of(path)) {
         if (!entry.filename().string().starts_with('.')) left.push_back(std::move(entry));
       }
@@ -186,7 +189,7 @@ std::vector<fs::path> input_files(const Workload& workload, int64_t seed) {
   if (workload.kind == Kind::java) {
     JavaCommand command(workload.java_words(seed), workload.directory);
     inputs.add_named_by(command);
-    inputs.add_class_path(command.class_path);
+    if (command.class_path) inputs.add_class_path(*command.class_path);
   } else if (workload.kind != Kind::synthetic) {
     inputs.add(java_sources());
     for (const std::string& jar : find_jars(workload)) inputs.add(jar);

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <deque>
 #include <limits>
-#include <optional>
 #include <sstream>
 
 #include "workloads/process.h"
@@ -69,8 +68,7 @@ JavaCommand::JavaCommand(const Words& words, const std::filesystem::path& direct
     Words inner = words_in(directory / file);
     for (auto word = inner.rbegin(); word != inner.rend(); ++word) rest.push_front(prefix + *word);
   };
-  const char* from_environment = std::getenv("CLASSPATH");
-  class_path = from_environment != nullptr ? from_environment : ".";
+  if (const char* from_environment = std::getenv("CLASSPATH")) class_path = from_environment;
 
   while (!rest.empty() && (rest.front().starts_with('-') || rest.front().starts_with('@'))) {
     std::string word = std::move(rest.front());
@@ -79,20 +77,21 @@ JavaCommand::JavaCommand(const Words& words, const std::filesystem::path& direct
       read_file(*file, "");
     } else if (auto flags = after(word, {"-XX:Flags="})) {
       read_file(*flags, "-XX:");
-    } else if (word.starts_with("--module=")) {
-      rest.push_front(word);
-      break;
+    } else if (word == "-m" || word == "--module" || word.starts_with("--module=")) {
+      program.assign(rest.begin(), rest.end());
+      return;
     } else {
       if (std::ranges::count(kTakeAValue, word) > 0 && !rest.empty()) {
         word += "=" + rest.front();
         rest.pop_front();
       }
-      class_path = after(word, {"-cp=", "-classpath=", "--class-path=", "-Djava.class.path="}).value_or(class_path);
+      if (auto path = after(word, {"-cp=", "-classpath=", "--class-path=", "-Djava.class.path="})) class_path = path;
       options.push_back(word);
     }
   }
   program.assign(rest.begin(), rest.end());
   if (!program.empty() && std::ranges::count(options, "-jar") > 0) class_path = program[0];
+  if (!class_path) class_path = ".";
 }
 
 }  // namespace workloads

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,9 @@ struct JavaCommand {
 
   std::vector<std::string> options;       ///< The VM's, with those in files. One with a value is "NAME=VALUE".
   std::vector<std::string> option_files;  ///< Of @FILE, -XX:VMOptionsFile and -XX:Flags.
-  std::string class_path;                 ///< From an option, the jar, the environment or the default.
-  std::vector<std::string> program;       ///< The main class, jar, module or source file, and its arguments.
+  std::optional<std::string>
+      class_path;  ///< From an option, the jar, the environment or the default. A module has no default.
+  std::vector<std::string> program;  ///< The main class, jar, module or source file, and its arguments.
 };
 
 }  // namespace workloads
