@@ -66,7 +66,8 @@ JavaCommand::JavaCommand(const Words& words, const std::filesystem::path& direct
     if (std::ranges::count(option_files, file) > 0) return;
     option_files.push_back(file);
     Words inner = words_in(directory / file);
-    for (auto word = inner.rbegin(); word != inner.rend(); ++word) rest.push_front(prefix + *word);
+    for (std::string& word : inner) word.insert(0, prefix);
+    rest.insert(rest.begin(), inner.begin(), inner.end());
   };
   if (const char* from_environment = std::getenv("CLASSPATH")) class_path = from_environment;
 

@@ -171,7 +171,8 @@ class JavaWorkloads(Case):
         for run in self.rows("out/runs.csv"):
             with self.subTest(run["workload"]):
                 words = json.loads(self.text(f"out/{run['folder']}/command.json"))["words"]
-                hotspot = [os.environ["HOTSPOT"], "-XX:TieredStopAtLevel=1", *words[words.index("-cp"):], "iterations=2"]
+                hotspot = [os.environ["HOTSPOT"], "-XX:TieredStopAtLevel=1", *words[words.index("-cp"):],
+                           "iterations=2"]
                 expected = subprocess.check_output(hotspot, text=True, stderr=subprocess.DEVNULL)
                 self.assertRegex(expected, r"^checksum \w{8,}\n$")
                 self.assertEqual(self.text(f"out/{run['folder']}/stdout.txt"), expected)

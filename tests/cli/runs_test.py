@@ -17,6 +17,10 @@ BOTH = ["generational", SERIAL]
 MB = 1 << 20
 
 
+def javac(classes, *sources):
+    subprocess.run([JDK / "javac", "-J-XX:TieredStopAtLevel=1", "-d", classes, *sources], check=True)
+
+
 def wait_until(holds):
     deadline = time.monotonic() + 120
     while not holds():
@@ -31,17 +35,17 @@ class WithSubject(Case):
         classes = tempfile.TemporaryDirectory()
         cls.addClassCleanup(classes.cleanup)
         cls.classes = classes.name
-        subprocess.run([JDK / "javac", "-J-XX:TieredStopAtLevel=1", "-d", cls.classes,
-                        ROOT / "tests/cli/programs/Subject.java", ROOT / "workloads/java/gclab/Measure.java"], check=True)
+        javac(cls.classes, ROOT / "tests/cli/programs/Subject.java", ROOT / "workloads/java/gclab/Measure.java")
 
     def subject(self, *arguments, flags=(), **more):
         return {"name": arguments[0], "java": [*flags, "-cp", self.classes, "Subject", *arguments], **more}
 
-    def start(self, workload, **design):
-        design = {"workloads": [workload], "configs": ["copying"], "heaps": ["16m"], "runs": 1, **design}
+    def start(self, workload):
+        design = {"workloads": [workload], "configs": ["copying"], "heaps": ["16m"], "runs": 1}
         self.write("design/experiment.json", design)
         process = subprocess.Popen([GCLAB, "compare", "design/experiment.json", "--out", "out", "--no-figures"],
-                                   cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, process_group=0,
+                                   cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                                   process_group=0,
                                    preexec_fn=lambda: [signal.signal(each, signal.SIG_DFL)
                                                        for each in (signal.SIGINT, signal.SIGTSTP)])
         self.addCleanup(process.wait)
@@ -58,8 +62,8 @@ class Outcomes(WithSubject):
                      self.subject("says", "java.lang.OutOfMemoryError: No space left on device")]
         expected |= {"exits": "out-of-memory", "says": "ok"}
         self.compare(workloads=workloads, configs=BOTH, heaps=["12m"])
-        self.assertEqual(self.outcomes("workload", "config"),
-                         {f"{name}/{config}": expected[name] for name in expected for config in ["generational", "serial"]})
+        self.assertEqual([(run["workload"], run["outcome"]) for run in self.rows("out/runs.csv")],
+                         [(each["name"], expected[each["name"]]) for each in workloads for _ in BOTH])
 
     def test_gclab_sees_it_through_a_handler_and_in_the_search_for_the_minimum_heap(self):
         self.compare(workloads=[self.subject("own-handler")], configs=["mark-sweep"], heaps=["12m"])
@@ -72,7 +76,8 @@ class Outcomes(WithSubject):
         workload = self.subject("heap", flags=["-XX:MaxRAMPercentage=3"], check_output=False)
         configs = ["mark-compact", {"name": "G1", "hotspot": ["-XX:+UseG1GC"]}]
         for out, heaps in {"given": {"heaps": ["16m"]}, "own": {}}.items():
-            self.assertIn("without _JAVA_OPTIONS", self.compare(workloads=[workload], configs=configs, out=out, **heaps).stderr)
+            result = self.compare(workloads=[workload], configs=configs, out=out, **heaps)
+            self.assertIn("without _JAVA_OPTIONS", result.stderr)
             for run in self.rows(f"{out}/runs.csv"):
                 had = int(self.text(f"{out}/{run['folder']}/stdout.txt"))
                 self.assertAlmostEqual(had / int(run["heap_bytes"]), 1, delta=0.01)
@@ -85,7 +90,8 @@ class Interruptions(WithSubject):
         for ending in ["return", signal.SIGINT, signal.SIGKILL]:
             with self.subTest(ending):
                 # An orphan in a session of its own.
-                script = "(setsid sleep 1000 & echo $! > new; mv new pid)" + ("" if ending == "return" else "; sleep 1000")
+                script = "(setsid sleep 1000 & echo $! > new; mv new pid)"
+                script += "" if ending == "return" else "; sleep 1000"
                 process = self.start(self.subject("runs", script))
                 wait_until(file.exists)
                 if ending != "return":
@@ -116,7 +122,7 @@ class Interruptions(WithSubject):
             rival = subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"])
             self.addCleanup(rival.wait)
             self.addCleanup(rival.kill)
-        self.write("it.json", {"workloads": [self.subject("spins")], "configs": ["copying"], "heaps": ["16m"], "runs": 2})
+        self.write("it.json", {"workloads": [self.subject("spins")], "configs": ["copying"], "runs": 2})
         self.gclab("compare", "it.json", "--out", "out", "--no-figures", under=pinned)
         runs = self.rows("out/runs.csv")
         self.assertEqual([(run["starved"], run["attempts"]) for run in runs], [("true", "3"), ("true", "1")])
@@ -154,7 +160,7 @@ class Phase(WithSubject):
         for number, (lines, cause) in enumerate({"gclab.measured_from_ns=soon": '"soon", and not a number',
                                                  "gclab.measured_from_ns=5": "before the start of the run",
                                                  "gclab.measured_to_ns=NOW": "has no gclab.measured_from_ns"}.items()):
-            result = self.compare(workloads=[self.subject("says", lines)], configs=["copying"], out=str(number), status=2)
+            result = self.compare(workloads=[self.subject("says", lines)], configs=["g1"], out=str(number), status=2)
             self.assertIn(cause, result.stderr)
 
     def test_requests_are_those_of_the_phase(self):
@@ -182,8 +188,7 @@ class Suites(Case):
     """On mocks that load and call a plug-in as each release does."""
 
     def build(self):
-        sources = (ROOT / "tests/cli/programs/suites").glob("*.java")
-        subprocess.run([JDK / "javac", "-J-XX:TieredStopAtLevel=1", "-d", self.folder / "classes", *sources], check=True)
+        javac(self.folder / "classes", *(ROOT / "tests/cli/programs/suites").glob("*.java"))
         (self.folder / "design").mkdir()
         opens = "Add-Opens: java.base/java.la\n ng\n"
         for name, main, folder, more in [("9.12", "Harness", "", ""), ("9.12-MR1", "Harness", "harness/", ""),
