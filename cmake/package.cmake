@@ -2,6 +2,7 @@
 
 install(FILES README.md DESTINATION share/doc/gclab)
 install(DIRECTORY docs examples results DESTINATION share/doc/gclab)
+install(DIRECTORY course DESTINATION share/doc/gclab PATTERN solutions EXCLUDE)
 
 set(GCLAB_MAINTAINER "The gclab maintainers <maintainers@gclab.invalid>" CACHE STRING "The Debian package's maintainer")
 set(CPACK_GENERATOR DEB)
@@ -13,8 +14,10 @@ an oracle, and steps through collections for teaching.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The JDK, and not only its runtime: the workloads and lessons in Java are compiled on first use.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, nodejs, libjs-vega, librsvg2-bin, fonts-liberation2")
+# The JDK, and not only its runtime: the workloads and lessons in Java are compiled on first use. So are plug-ins.
+string(REGEX MATCH "^[0-9]+" clang_release ${CMAKE_CXX_COMPILER_VERSION})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "openjdk-17-jdk-headless, nodejs, libjs-vega, librsvg2-bin, fonts-liberation2, clang-${clang_release}, libfmt-dev")
 
 # The Java workloads' libraries, as their descriptions name them.
 file(GLOB descriptions workloads/descriptions/*.json)
@@ -29,5 +32,5 @@ foreach(description ${descriptions})
 endforeach()
 list(REMOVE_DUPLICATES recommended)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, libfmt-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake")
 include(CPack)

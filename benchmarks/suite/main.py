@@ -31,6 +31,7 @@ PARTS = {
     "hello": (speed.hello_world, False),
     "features": (speed.features, False),
     "recording": (overheads.recording, True),
+    "plugins": (overheads.plugins, False),
     "compare": (overheads.experiment, True),
     "build": (overheads.build, False),
 }

@@ -1,8 +1,9 @@
-"""What gclab's own logs, recordings, experiments and build cost."""
+"""What gclab's own logs, recordings, plug-ins, experiments and build cost."""
 
 import csv
 import json
 import shutil
+import time
 
 import programs
 from bench import Bench, ratio, typical, wall
@@ -26,6 +27,29 @@ def recording(bench: Bench) -> None:
     table = Table(f"Output switched on, in a run of {typical(plain, wall):.0f} ms", "Output", "Added time")
     for label, runs in zip(outputs, recorded):
         table.row(label, f"{ratio(runs, plain, wall) - 1:+.1%}")
+
+
+def plugins(bench: Bench) -> None:
+    """Copies of built-in collectors as plug-ins, and the time from an edit to the checker's verdict."""
+    gclab = ["env", f"XDG_CACHE_HOME={bench.scratch / 'cache'}", str(bench.gclab)]
+    java = programs.shape("trees", 2).in_heap(128).command_line(bench.scratch)
+    workloads = {"native": ["run", "binary-trees", "--heap", "64m"], "Java": ["java", *java]}
+    table = Table("A copy of a collector as a plug-in", "Collector", "Workload", "Built in, ms", "Added time")
+    for name in bench.chosen(["generational", "ref-count"]):
+        copy = shutil.copy(programs.ROOT / f"gc/collectors/{name.replace('-', '_')}.cc", bench.scratch)
+        bench.run([*gclab, "check", copy, "--seeds", "1"])
+        for label, (command, *words) in workloads.items():
+            commands = ([*gclab, command, f"-XX:GCConfig={config}", *words] for config in (name, copy))
+            built_in, plugin = bench.race(*commands, rounds=3 * bench.rounds)
+            added = ratio(plugin, built_in, wall) - 1
+            table.row(name, label, number(typical(built_in, wall)), table.judged(f"{added:+.1%}", added <= 0.03))
+
+    table = Table("From an edit to the verdict of `gclab check`", "File", "Seconds")
+    for file in ["course/sliding.cc", "course/solutions/generational.cc", "gc/collectors/generational.cc"]:
+        edited = bench.scratch / "edited.cc"
+        edited.write_text(f"{(programs.ROOT / file).read_text()}// {time.time()}\n")
+        seconds = bench.run([*gclab, "check", str(edited)]).ms / 1000
+        table.row(file, table.judged(number(seconds), seconds < 5))
 
 
 def experiment(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-// Lab 2: Cheney's copying collector. Copy this file into gc/collectors, and write each function that calls
+// Lab 2: Cheney's copying collector. Copy this file to a folder of your own, and write each function that calls
 // not_written(). What you can use is in the header below, and docs/labs.md has the steps.
 
 #include "course/labs/copying.h"

@@ -1,4 +1,4 @@
-// Lab 1: mark-sweep. Copy this file into gc/collectors, and write each function that calls not_written().
+// Lab 1: mark-sweep. Copy this file to a folder of your own, and write each function that calls not_written().
 // What you can use is in the header below, and docs/labs.md has the steps.
 
 #include "course/labs/mark_sweep.h"

@@ -1,4 +1,4 @@
-"""The tutorial, the labs and their grading, on a gclab that has all their collectors in it."""
+"""The tutorial, the labs and their grading. Each collector is a plug-in, as a student has it."""
 
 import json
 import os
@@ -10,6 +10,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 LABS = ["mark-sweep", "copying", "generational"]
+SLIDING = str(ROOT / "course/sliding.cc")
+
+
+def file_of(lab, folder):
+    return str(ROOT / folder / f"{lab.replace('-', '_')}.cc")
+
+
+def skeleton(lab):
+    return file_of(lab, "course/labs")
+
+
+def wrong(lab):
+    return file_of(lab, "tests/course/mistakes")
 
 
 def gclab(*words):
@@ -24,7 +37,7 @@ def verdict(config, *words):
 
 
 def fault(lab, mistake, *words):
-    return verdict(f"wrong-{lab}", f"-XX:GCMistake={mistake}", *words)["fault"]
+    return verdict(wrong(lab), f"-XX:GCMistake={mistake}", *words)["fault"]
 
 
 def checksum(config):
@@ -44,26 +57,33 @@ class Tutorial(unittest.TestCase):
     def test_its_collector_has_the_viewer(self):
         with tempfile.TemporaryDirectory() as folder:
             page = Path(folder, "page.html")
-            self.assertEqual(gclab("teach", "compaction", "--config", "sliding", "--out", str(page)).returncode, 0)
+            self.assertEqual(gclab("teach", "compaction", "--config", SLIDING, "--out", str(page)).returncode, 0)
             self.assertTrue('"phase":"Slide"' in page.read_text(encoding="utf-8"))
 
     def test_its_collector_passes_and_runs_workloads(self):
-        self.assertEqual(gclab("check", "sliding").stdout, "sliding passes 1000 seeds\n")
-        self.assertEqual(checksum("sliding"), checksum("mark-compact"))
+        self.assertEqual(gclab("check", SLIDING).stdout, f"{SLIDING} passes 1000 seeds\n")
+        self.assertEqual(checksum(SLIDING), checksum("mark-compact"))
 
 
 class Labs(unittest.TestCase):
     def test_skeletons_say_what_is_left_to_write(self):
         for lab in LABS:
             with self.subTest(lab):
-                self.assertRegex(verdict(f"lab-{lab}")["fault"]["message"], r"\w+\(\) is not written yet")
+                self.assertRegex(verdict(skeleton(lab))["fault"]["message"], r"\w+\(\) is not written yet")
 
     def test_solutions_pass_and_run_workloads(self):
         for lab in LABS:
             with self.subTest(lab):
-                self.assertEqual(verdict(f"solved-{lab}"), {"format": 1, "config": f"solved-{lab}", "passed": True,
-                                                            "first_seed": 1, "seeds": 1000, "fault": None})
-                self.assertEqual(checksum(f"solved-{lab}"), checksum("mark-compact"))
+                solution = file_of(lab, "course/solutions")
+                self.assertEqual(verdict(solution), {"format": 1, "config": solution, "passed": True,
+                                                     "first_seed": 1, "seeds": 1000, "fault": None})
+                self.assertEqual(checksum(solution), checksum("mark-compact"))
+
+    def test_the_files_of_the_release_compile_and_pass_unchanged(self):
+        files = [file_of(lab, "tests/course/released/solutions") for lab in LABS]
+        for file in [*files, file_of("sliding", "tests/course/released")]:
+            with self.subTest(file):
+                self.assertTrue(verdict(file, "--seeds", "50")["passed"])
 
     def test_typical_mistakes_are_explained_in_few_steps(self):
         for lab, mistake, message in [
@@ -94,16 +114,16 @@ class Grading(unittest.TestCase):
                 self.assertRegex(found["steps"][-1], "collector: Pause Full")
 
     def test_what_a_collector_prints_stays_out_of_the_verdict(self):
-        result = gclab("check", "wrong-mark-sweep", "-XX:GCMistake=print", "--json", "--seed", "2")
+        result = gclab("check", wrong("mark-sweep"), "-XX:GCMistake=print", "--json", "--seed", "2")
         self.assertTrue(json.loads(result.stdout)["passed"])
         self.assertIn("sweeping", result.stderr)
 
     def test_a_page_replays_the_fault(self):
         for words, sentence in [
-            (["wrong-mark-sweep", "-XX:GCMistake=no-scan"], "was freed while"),
-            (["wrong-mark-sweep", "-XX:GCMistake=crash"], "The collector crashed here"),
-            (["wrong-generational", "-XX:GCMistake=no-barrier"], "reaches it through"),
-            (["lab-mark-sweep"], "is not written yet"),
+            ([wrong("mark-sweep"), "-XX:GCMistake=no-scan"], "was freed while"),
+            ([wrong("mark-sweep"), "-XX:GCMistake=crash"], "The collector crashed here"),
+            ([wrong("generational"), "-XX:GCMistake=no-barrier"], "reaches it through"),
+            ([skeleton("mark-sweep")], "is not written yet"),
         ]:
             with self.subTest(words), tempfile.TemporaryDirectory() as folder:
                 page = Path(folder, "fault.html")
@@ -114,8 +134,8 @@ class Grading(unittest.TestCase):
     def test_a_page_that_cannot_be_written_costs_no_verdict(self):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "file").touch()
-            self.assertIsNone(verdict("lab-copying", "--page", f"{folder}/file/fault.html")["fault"]["page"])
-            self.assertEqual(gclab("check", "lab-copying", "--page", f"{folder}/mine.cc").returncode, 2)
+            self.assertIsNone(verdict(skeleton("copying"), "--page", f"{folder}/file/fault.html")["fault"]["page"])
+            self.assertEqual(gclab("check", skeleton("copying"), "--page", f"{folder}/mine.cc").returncode, 2)
 
     def test_counting_alone_leaks(self):
         self.assertIn("is garbage", verdict("ref-count", "-XX:-RefCountBackupTrace")["fault"]["message"])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BUILD"])
+RELEASED = ROOT / "tests/course/released"
 
 
 class Case(unittest.TestCase):
@@ -51,6 +52,16 @@ class Case(unittest.TestCase):
         self.assertIn("Using", gclab("java", "-Xlog:gc", "-XX:GCConfig=g1", "-version"))
         self.assertIn("checksum", gclab("run", "lru-cache", "--set", "requests=10"))
         self.assertIn("passes", gclab("check", "g1", "--seeds", "2"))
+
+        shutil.copy(RELEASED / "sliding.cc", home)
+        shutil.copy(ROOT / "tests/vm/java/ReferenceKinds.java", home)
+        self.call("javac", "ReferenceKinds.java", cwd=home)
+        output = gclab("java", "-XX:GCConfig=sliding.cc", "-Xmx32m", "-Xlog:gc:file=gc.log", "ReferenceKinds")
+        self.assertEqual(output, gclab("java", "-XX:GCConfig=mark-compact", "-Xmx32m", "ReferenceKinds"))
+        self.assertRegex((home / "gc.log").read_text(), r"(?s)Using sliding.*Pause Full")
+        shutil.copy(RELEASED / "solutions/copying.cc", home)
+        self.assertIn("passes", gclab("check", "copying.cc", "--seeds", "2"))
+        self.assertEqual(sorted(os.listdir(prefix / "share/doc/gclab/course")), ["labs", "sliding.cc"])
         for file in ["gclab/schemas/config.schema.json", "bash-completion/completions/gclab", "doc/gclab/README.md"]:
             self.assertGreater((prefix / "share" / file).stat().st_size, 0)
 
@@ -66,8 +77,8 @@ class Package(Case):
         self.call("cpack", "-B", self.folder, cwd=BUILD)
         package, = self.folder.glob("gclab_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for name in ["libc6", "libfmt", "libffi", "libjemalloc", "openjdk-17-jdk-headless", "nodejs",
-                     "libjs-vega", "librsvg2-bin"]:
+        for name in ["libc6", "libfmt-dev", "libffi", "libjemalloc", "openjdk-17-jdk-headless", "nodejs",
+                     "libjs-vega", "librsvg2-bin", "clang-"]:
             self.assertIn(name, depends)
         self.assertIn("libh2-java", self.call("dpkg-deb", "--field", package, "Recommends"))
         self.call("dpkg-deb", "--extract", package, self.folder / "root")
@@ -85,17 +96,23 @@ class Library(Case):
         self.call("cmake", "--install", library, "--prefix", self.folder / "first")
         prefix = (self.folder / "first").rename(self.folder / "moved")
 
-        example = shutil.copytree(ROOT / "examples/tiny_host", self.folder / "example")
-        self.call("cmake", "-S", example, "-B", example / "build", *gcc, f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.call("cmake", "--build", example / "build")
+        for name, source in [("released", RELEASED / "tiny_host"), ("example", ROOT / "examples/tiny_host")]:
+            example = shutil.copytree(source, self.folder / name)
+            self.call("cmake", "-S", example, "-B", example / "build", *gcc, f"-DCMAKE_PREFIX_PATH={prefix}")
+            self.call("cmake", "--build", example / "build")
+            for config in ["serial-cms", RELEASED / "sliding.cc"]:
+                self.run_host(example, config)
         shutil.rmtree(prefix)
         for config in json.loads(self.call(BUILD / "bin/gclab", "list", "--json"))["configs"]:
             if config["name"] == config["collector"] != "epsilon":
                 with self.subTest(config["name"]):
-                    output = self.call(example / "build/tiny_host", f"-XX:GCConfig={config['name']}", "-Xmx4m",
-                                       "-Xlog:gc", "-XX:+VerifyAfterGC")
-                    self.assertIn("Pause", output)
-                    self.assertIn(f"The sum is {sum(range(100, 1_000_001, 100))}\n", output)
+                    self.run_host(example, config["name"])
+
+    def run_host(self, example, config):
+        output = self.call(example / "build/tiny_host", f"-XX:GCConfig={config}", "-Xmx4m", "-Xlog:gc",
+                           "-XX:+VerifyAfterGC", env={**os.environ, "XDG_CACHE_HOME": self.folder / "cache"})
+        self.assertIn("Pause", output)
+        self.assertIn(f"The sum is {sum(range(100, 1_000_001, 100))}\n", output)
 
 
 if __name__ == "__main__":
