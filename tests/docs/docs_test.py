@@ -31,6 +31,7 @@ jar --create --file app.jar --main-class app.Main -C mods/app app
 java -Xlog:gc:file=g1.log -jar app.jar
 java -XX:+UseZGC -Xmx64m '-Xlog:gc*:file=zgc.log' -jar app.jar
 cp g1.log hotspot-gc.log
+cp course/sliding.cc .
 echo input > more-arguments
 echo 'new A' > my.scenario
 echo '{"collector": "immix"}' > mine.json
@@ -58,7 +59,7 @@ class Commands(unittest.TestCase):
         cls.scratch = Path(scratch.name)
         cls.prepared = cls.scratch / "prepared"
         cls.prepared.mkdir()
-        for name in ["benchmarks", "configs", "scripts", "tests"]:
+        for name in ["benchmarks", "configs", "course", "scripts", "tests"]:
             (cls.prepared / name).symlink_to(ROOT / name)
         (cls.prepared / "build").symlink_to(BUILD)
         (cls.prepared / "experiment.json").write_text(json.dumps(EXPERIMENT))
