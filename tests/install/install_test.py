@@ -54,10 +54,11 @@ class Case(unittest.TestCase):
         self.assertIn("passes", gclab("check", "g1", "--seeds", "2"))
 
         shutil.copy(RELEASED / "sliding.cc", home)
-        shutil.copy(ROOT / "tests/vm/java/ReferenceKinds.java", home)
-        self.call("javac", "ReferenceKinds.java", cwd=home)
-        output = gclab("java", "-XX:GCConfig=sliding.cc", "-Xmx32m", "-Xlog:gc:file=gc.log", "ReferenceKinds")
-        self.assertEqual(output, gclab("java", "-XX:GCConfig=mark-compact", "-Xmx32m", "ReferenceKinds"))
+        # Not at home: in the C locale, the JDK finds no class under a name with an accent.
+        self.call("javac", "-d", self.folder / "classes", ROOT / "tests/vm/java/ReferenceKinds.java")
+        program = ["-Xmx64m", "-cp", self.folder / "classes", "ReferenceKinds"]
+        self.assertEqual(gclab("java", "-XX:GCConfig=sliding.cc", "-Xlog:gc:file=gc.log", *program),
+                         gclab("java", "-XX:GCConfig=mark-compact", *program))
         self.assertRegex((home / "gc.log").read_text(), r"(?s)Using sliding.*Pause Full")
         shutil.copy(RELEASED / "solutions/copying.cc", home)
         self.assertIn("passes", gclab("check", "copying.cc", "--seeds", "2"))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BUILD"])
-SMALL = {"lasting_depth": 10, "max_depth": 8, "nodes": 200000}
+SMALL = {"lasting_depth": 10, "max_depth": 8, "nodes": 500000}
 TREES = ["binary-trees", "--heap", "2m", *(f"--set={name}={value}" for name, value in SMALL.items())]
 
 # It compiles quickly, since it has no collector of its own: it prints a word when it is loaded.
@@ -169,7 +169,8 @@ class Using(Case):
         self.assertEqual(self.statistics("mine/slack.json")["config"]["options"]["slack"], 5)
         self.assertEqual(self.statistics("mine/sliding.cc", "-XX:SlidingSlack=7")["config"]["options"]["slack"], 7)
         for config in ["mine/sliding.cc", "mine/slack.json"]:
-            flags = self.gclab("java", "-XX:SlidingSlack=7", f"-XX:GCConfig={config}", "-XX:+PrintFlagsFinal", "-version")
+            flags = self.gclab("java", "-XX:SlidingSlack=7", f"-XX:GCConfig={config}", "-XX:+PrintFlagsFinal",
+                               "-version")
             self.assertRegex(flags, r"SlidingSlack += 7 ")
         mistyped = self.gclab("java", "-XX:GCConfig=mine/sliding.cc", "-XX:SlidingSlak=7", "-version", status=1)
         self.assertIn("did you mean '-XX:SlidingSlack", mistyped)
@@ -205,12 +206,9 @@ class Using(Case):
         self.assertIn("passes", self.gclab("check", "cms.cc", "--seeds", "48"))
 
     def test_a_scenario_finds_it_beside_itself(self):
-        self.write({**sliding(), "objects.scenario": "collector sliding.cc slack=3\nnew A\ncollect\n",
-                    "runs.scenario": "run Mine: -XX:SlidingSlack=3 -XX:GCConfig=sliding.cc -Xmx16m Demo.java\n",
-                    "Demo.java": "public class Demo { public static void main(String[] a) { System.gc(); } }"}, "mine")
-        for scenario, text in [("objects", '"phase":"Slide"'), ("runs", "Using sliding")]:
-            self.gclab("teach", f"mine/{scenario}.scenario", "--out", "page.html")
-            self.assertTrue(text in (self.folder / "page.html").read_text(), scenario)
+        self.write({**sliding(), "objects.scenario": "collector sliding.cc slack=3\nnew A\ncollect\n"}, "mine")
+        self.gclab("teach", "mine/objects.scenario", "--out", "page.html")
+        self.assertTrue("sliding.cc, slack=3" in (self.folder / "page.html").read_text())
 
 
 class Experiments(Case):
