@@ -80,7 +80,9 @@ Command check_command() {
   return {.name = "check",
           .summary = "Tests a collector against an oracle",
           .operand = "CONFIG",
-          .details = "The exit status is 1 on a fault.",
+          .details =
+              "A CONFIG is a name from gclab list, a JSON file, or a collector's FILE.cc.\n"
+              "The exit status is 1 on a fault.",
           .options = {{"seeds", "N", "Runs so many random programs. The default is 1000, or 1 with --seed."},
                       {"seed", "N", "Starts with this seed. The default is 1."},
                       {"without", "before-write|after-write|weak-read", "Leaves out that part of the barrier."},

@@ -9,7 +9,7 @@ Command java_command() {
           .operand = "[options] CLASS | -jar FILE | -m MODULE | FILE.java [arguments]",
           .details = R"(It takes the options of java, which gclab java -help lists, and these:
 
-  -XX:GCConfig=CONFIG      The collector: a name from gclab list, or a JSON file. The default is generational.
+  -XX:GCConfig=CONFIG      The collector: a name from gclab list, a JSON file or a FILE.cc. By default generational.
   -XX:GCStats=FILE         Writes the run's statistics, as JSON.
   -XX:GCHeapMap=FILE.json  Records a map of the heap over time, which gclab teach FILE.json shows.
   -XX:GCStress=N           Collects at every Nth allocation, and verifies the heap around it.)",

@@ -168,7 +168,9 @@ Command run_command() {
       .summary = "Runs one workload on one collector",
       .operand = "WORKLOAD",
       .details =
-          "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file.\nA program of your own marks its measured "
+          "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file. A CONFIG may be a collector's FILE.cc "
+          "too.\n"
+          "A program of your own marks its measured "
           "phase and records its requests with one class,\nshare/gclab/workloads/java/gclab/Measure.java.",
       .options = {{"config", "CONFIG", "The collector. The default is generational."},
                   {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
