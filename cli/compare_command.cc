@@ -16,6 +16,7 @@ size_t count_from(std::string_view text, std::string_view option, size_t most = 
 
 int compare(const Arguments& arguments) {
   if (arguments.has("slurm") && arguments.has("task")) throw gc::InputError("give --slurm or --task, not both");
+  const std::filesystem::path folder = arguments.has("dry-run") ? "" : out_folder(arguments);
   lab::Experiment experiment = lab::open_experiment(arguments.operand());
   if (auto runs = arguments.value("runs")) experiment.set_runs(count_from(*runs, "--runs"));
   const lab::Tools tools{std::filesystem::canonical("/proc/self/exe"), vm::find_jdk};
@@ -24,7 +25,6 @@ int compare(const Arguments& arguments) {
     lab::print_plan(experiment);
     return 0;
   }
-  const std::filesystem::path folder = out_folder(arguments);
   if (auto tasks = arguments.value("slurm")) {
     lab::prepare_job_array(experiment, folder, tools, count_from(*tasks, "--slurm"));
   } else if (auto task = arguments.value("task")) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -74,6 +75,13 @@ std::string digest_of_file(const fs::path& file) {
   std::array<char, 1 << 16> block;
   while (in.read(block.data(), block.size()).gcount() > 0) crc.process_bytes(block.data(), in.gcount());
   return fmt::format("{:016x}", crc.checksum());
+}
+
+std::string stamp_of(const fs::path& file) {
+  struct stat status = {};
+  stat(file.c_str(), &status);
+  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 FolderLock::FolderLock(const fs::path& folder, Mode mode) {

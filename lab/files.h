@@ -19,6 +19,8 @@ void append_to_file(const std::filesystem::path& file, std::string_view text);
 /// Tells different contents apart.
 std::string digest(std::string_view text);
 std::string digest_of_file(const std::filesystem::path& file);
+/// Changes with every write to the file, and costs no reading.
+std::string stamp_of(const std::filesystem::path& file);
 
 /// Keeps other processes from a folder until it is destroyed, or its process ends in any way.
 class FolderLock {

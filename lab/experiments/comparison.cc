@@ -66,6 +66,7 @@ Comparison::Comparison(const Experiment& experiment, const fs::path& folder, con
       contenders_(as_peers(experiment.contenders, tools)),
       runners_(runners_of(experiment, tools)),
       folder_(experiment, folder, mode),
+      build_stamp_(build_stamp(experiment, tools)),
       inputs_(experiment, folder_.path()) {
   const bool is_new = !is_taken(folder_.path() / kManifestFile);
   if (is_new && mode == FolderLock::kShared) {
@@ -190,9 +191,9 @@ size_t Comparison::minimum_heap(size_t workload, Contender contender, bool is_re
   const Variant& variant = experiment_.workloads[busiest];
   contender.config.initial_heap = contender.config.max_heap = 0;
   auto key = [&] {
-    return digest(fmt::format("{} {} {} {} {} {}", results_.identity["build"], contender.jdk.string(),
-                              contender_digest(contender), workload_digest(variant), recipe_.files[variant.name],
-                              experiment_.timeout_seconds));
+    return digest(fmt::format("{} {} {} {} {} {} {}", results_.identity["build"], variant.directory.string(),
+                              contender.jdk.string(), contender_digest(contender), workload_digest(variant),
+                              recipe_.files[variant.name], experiment_.timeout_seconds));
   };
   MinimumHeap minimum{recall_minimum_heap(key()).value_or(0)};
   if (minimum.bytes == 0) {
@@ -230,12 +231,15 @@ void Comparison::save() {
   write_manifest(results_, folder_.path());
 }
 
-/// Makes a run, and stops the experiment unless it had the same files as the workload's other runs.
+/// Makes a run, and stops the experiment unless it had the same build and files as the workload's other runs.
 void Comparison::watch(size_t workload, const std::function<Outcome()>& run) {
   const Variant& variant = experiment_.workloads[workload];
   Outcome outcome = Outcome::ok;
   FileDigests& expected = recipe_.files[variant.name];
   const FileDigests files = inputs_.watch(variant, expected, [&] { outcome = run(); });
+  if (build_stamp(experiment_, tools_) != build_stamp_) {
+    throw gc::InputError("gclab or a JDK was replaced in mid-experiment; the same command goes on if it is as before");
+  }
   inputs_.drop_outputs(variant, expected);
   const std::vector<std::string> changes = differences(expected, files);
   const bool is_first = untried_.erase(workload) > 0;

@@ -43,6 +43,7 @@ class Comparison {
   const std::vector<Contender> contenders_;  ///< As they are run.
   const std::vector<Runner> runners_;        ///< By workload.
   const ResultsFolder folder_;
+  const std::string build_stamp_;
   Inputs inputs_;
   std::vector<std::string> runtimes_;  ///< By contender.
   std::set<size_t> untried_;  ///< The workloads of which the folder has no result yet, so that their files may change.

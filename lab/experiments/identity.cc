@@ -7,11 +7,15 @@
 namespace lab {
 namespace {
 
-std::string build_digest(const Experiment& experiment, const Tools& tools) {
-  std::string parts = gclab_digest(tools);
-  if (experiment.needs_java()) parts += digest_of_file(tools.find_jdk() / "release");
+namespace fs = std::filesystem;
+
+fs::path vm_of(const Tools& tools) { return tools.gclab.parent_path() / "../lib/gclab/libjvm.so"; }
+
+std::string of_build(const Experiment& experiment, const Tools& tools, std::string (*of_file)(const fs::path&)) {
+  std::string parts = of_file(tools.gclab) + of_file(vm_of(tools));
+  if (experiment.needs_java()) parts += of_file(tools.find_jdk() / "release");
   for (const Contender& contender : experiment.contenders) {
-    if (!contender.jdk.empty()) parts += digest_of_file(contender.jdk / "release");
+    if (!contender.jdk.empty()) parts += of_file(contender.jdk / "release");
   }
   return digest(parts);
 }
@@ -31,7 +35,11 @@ std::string contender_digest(const Contender& contender) {
 }
 
 std::string gclab_digest(const Tools& tools) {
-  return digest(digest_of_file(tools.gclab) + digest_of_file(tools.gclab.parent_path() / "../lib/gclab/libjvm.so"));
+  return digest(digest_of_file(tools.gclab) + digest_of_file(vm_of(tools)));
+}
+
+std::string build_stamp(const Experiment& experiment, const Tools& tools) {
+  return of_build(experiment, tools, stamp_of);
 }
 
 std::map<std::string, std::string> identity_of(const Experiment& experiment, const Tools& tools) {
@@ -41,7 +49,7 @@ std::map<std::string, std::string> identity_of(const Experiment& experiment, con
     design += fmt::format("{} {}\n", each.name, contender_digest(each));
   }
   for (const HeapChoice& heap : experiment.heaps) design += heap.label + "\n";
-  return {{"experiment", digest(design)}, {"build", build_digest(experiment, tools)}};
+  return {{"experiment", digest(design)}, {"build", of_build(experiment, tools, digest_of_file)}};
 }
 
 }  // namespace lab

@@ -1,7 +1,6 @@
 #include "lab/experiments/inputs.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <fstream>
@@ -36,13 +35,6 @@ std::string common_folder(const std::string& one, const std::string& other) {
   const std::string prefix(one.begin(), std::ranges::mismatch(one, other).in1);
   const size_t slash = prefix.rfind('/');
   return slash == std::string::npos || slash == 0 ? "" : prefix.substr(0, slash + 1);
-}
-
-std::string stamp_of(const fs::path& file) {
-  struct stat status = {};
-  stat(file.c_str(), &status);
-  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
 }
 
 /// The names whose values differ, or that only one has.
@@ -152,7 +144,8 @@ void Inputs::learn_outputs(const Variant& workload, const Listing& before, const
   auto new_in_first = std::ranges::find_if(by_first, [&](const std::string& name) { return !before.contains(name); });
   for (const std::string& name : changed_names(between, after)) {
     const File& file = after.contains(name) ? after.at(name) : between.at(name);
-    if (is_code(name) || confirmed_.contains({base, name}) || std::ranges::count(workload.inputs, file.path.native()) > 0)
+    if (is_code(name) || confirmed_.contains({base, name}) ||
+        std::ranges::count(workload.inputs, file.path.native()) > 0)
       continue;
     if (by_first.contains(name)) {
       add_output({base, name});

@@ -35,7 +35,7 @@ class Inputs {
  private:
   struct File {
     std::filesystem::path path;
-    std::string stamp;  ///< Changes with every write.
+    std::string stamp;
 
     bool operator==(const File&) const = default;
   };

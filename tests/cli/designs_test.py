@@ -255,6 +255,15 @@ class ChangedFiles(Designs):
                       self.compare(**self.design("input.txt"), runs=3, status=2).stderr)
         self.assertEqual(self.column("run"), ["1"])
 
+    def test_a_new_build_in_mid_experiment_stops_it(self):
+        (self.folder / "jdk").mkdir()
+        (self.folder / "jdk/bin").symlink_to(JDK / "bin")
+        shutil.copy(JDK / "release", self.folder / "jdk")
+        self.program('Files.writeString(Path.of("../jdk/release"), "#", StandardOpenOption.APPEND);')
+        design = self.design(configs=[{"name": "peer", "hotspot": [], "jdk": "../jdk"}])
+        self.assertIn("replaced in mid-experiment", self.compare(**design, status=2).stderr)
+        self.assertEqual(self.column("run"), [])
+
     def test_what_the_program_writes_is_no_input(self):
         self.program("""Files.writeString(Path.of(args[0]), "" + System.nanoTime());
             Files.createTempFile(Path.of(args[1]), "log", "");""")
