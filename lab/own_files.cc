@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <regex>
 
 #include "gc/config/input.h"
 #include "lab/files.h"
@@ -17,21 +18,29 @@ constexpr const char* kLedgerFile = ".gclab-files";
 /// In the place of a digest.
 constexpr std::string_view kBeingWritten = "unfinished";
 
-/// Format 1 had no ledger, and a copy may lack it. There a file with the name of a report's file is taken for one.
-bool has_lost_its_ledger(const fs::path& folder) {
-  return !fs::exists(folder / kLedgerFile) &&
-         (fs::exists(folder / kManifestFile) || fs::exists(folder / ".gclab-report"));
+/// The files of a report of format 1, which kept no ledger.
+constexpr const char* kFormat1Files =
+    R"(report\.html|summary\.csv|runs\.csv|findings\.md|tables/(changes|overall|times|costs|differences)\.(md|tex)|)"
+    R"(figures/((change|sweep)-(wall|pause)|overhead-(wall|cpu)|(wall|cpu|service)-time|pauses|pause-percentiles|)"
+    R"(throughput|collector-cost|trade-off|mmu|bmu|latency|occupancy|phases|lifetimes|fragmentation|memory)\.\w+)";
+
+/// Which files to take for gclab's in a folder with no ledger. A copy of later results may have left it behind.
+std::regex own_without_ledger(const fs::path& folder) {
+  if (fs::exists(folder / kLedgerFile)) return {};
+  if (fs::exists(folder / kManifestFile)) return std::regex(read_manifest(folder).format == 1 ? kFormat1Files : ".*");
+  return fs::exists(folder / ".gclab-report") ? std::regex(kFormat1Files) : std::regex();
 }
 
 }  // namespace
 
 OwnFiles::OwnFiles(fs::path folder, std::vector<fs::path> files)
     : folder_(std::move(folder)), files_(std::move(files)) {
-  if (has_lost_its_ledger(folder_)) return;
+  const std::regex unlisted = own_without_ledger(folder_);
   std::ifstream ledger(folder_ / kLedgerFile);
   for (std::string digest, name; ledger >> digest >> name;) digests_[name] = digest;
   for (const fs::path& file : files_) {
     if (!is_taken(folder_ / file)) continue;
+    if (std::regex_match(file.native(), unlisted)) digests_[file] = digest_of_file(folder_ / file);
     auto known = digests_.find(file);
     if (known == digests_.end() || !fs::is_regular_file(fs::symlink_status(folder_ / file))) {
       refuse_to_overwrite(folder_, file.string());

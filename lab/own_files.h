@@ -20,9 +20,10 @@ class OwnFiles {
   /// From here on the files are gclab's, even if it is killed. Throws InputError.
   void begin_writing();
 
- private:
+  /// Writes the ledger, so that a folder which had none has one from now on. Throws InputError.
   void save() const;
 
+ private:
   const std::filesystem::path folder_;
   const std::vector<std::filesystem::path> files_;
   std::map<std::string, std::string> digests_;

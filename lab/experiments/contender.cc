@@ -53,7 +53,7 @@ Contender preset_contender(const std::string& name) { return from_config(gc::loa
 Contender read_contender(const JsonValue& json, const fs::path& folder) {
   if (!json.is_string()) {
     return json.find("hotspot") ? read_hotspot(json, folder)
-                                : from_config(gc::read_config(json, json.at("name").as_string()));
+                                : from_config(gc::read_config(json, json.at("name").as_string(), folder));
   }
   if (gc::names_a_file(json.as_string())) return from_config(gc::load_config(folder / json.as_string(), json.place()));
   std::string name = json.as_choice("config", contender_names());

@@ -12,6 +12,7 @@
 
 #include "gc/config/config.h"
 #include "gc/config/names.h"
+#include "gc/config/plugin_source.h"
 #include "lab/experiments/sweep.h"
 
 namespace lab {
@@ -76,6 +77,18 @@ Json whole_contender(const Contender& contender) {
   return whole;
 }
 
+/// Plug-ins whose files have the same name are called by their paths.
+Contender read_among(const JsonValue& item, const JsonValue& list, const fs::path& folder) {
+  Contender contender = read_contender(item, folder);
+  auto is_namesake = [&](const JsonValue& other) {
+    return other.is_string() && fs::path(other.as_string()).filename() == contender.name;
+  };
+  if (is_namesake(item) && gc::names_a_source(contender.name) && std::ranges::count_if(list.items(), is_namesake) > 1) {
+    contender.name = contender.config.name = fs::path(item.as_string()).lexically_normal();
+  }
+  return contender;
+}
+
 /// Reads a list that is not empty, and whose items the results can tell apart by name.
 template <class Item>
 std::vector<Item> read_list(const JsonValue& list, auto name, auto read_item) {
@@ -126,8 +139,9 @@ void read_lists(Experiment& experiment, const JsonValue& json, const fs::path& f
     experiment.folders.push_back(fs::absolute(own / ".").lexically_normal());
     return variant;
   });
-  experiment.contenders = read_list<Contender>(json.at("configs"), &Contender::name,
-                                               [&](const JsonValue& item) { return read_contender(item, folder); });
+  experiment.contenders = read_list<Contender>(json.at("configs"), &Contender::name, [&](const JsonValue& item) {
+    return read_among(item, json.at("configs"), folder);
+  });
   for (const Contender& contender : experiment.contenders) whole["configs"].push_back(whole_contender(contender));
   experiment.whole_json = whole.dump(-1, ' ', false, Json::error_handler_t::replace);
   auto heaps = json.find("heaps");

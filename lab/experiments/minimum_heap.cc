@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <fstream>
 
+#include "gc/config/data_directory.h"
 #include "gc/object/ref.h"
 #include "gc/spaces/memory.h"
 #include "lab/experiments/runner.h"
 #include "lab/files.h"
-#include "workloads/java_program.h"
 
 namespace lab {
 namespace {
@@ -24,7 +24,7 @@ constexpr size_t kHotSpotStep = 2 << 20;
 constexpr double kMaxSlowdown = 10;
 constexpr double kLeastPatienceSeconds = 2;
 
-std::filesystem::path cache_file(const std::string& key) { return workloads::cache_folder() / "minimum-heaps" / key; }
+std::filesystem::path cache_file(const std::string& key) { return gc::cache_directory() / "minimum-heaps" / key; }
 
 }  // namespace
 

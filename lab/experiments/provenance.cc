@@ -7,6 +7,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "gc/config/plugin_source.h"
 #include "gc/output/machine.h"
 #include "lab/experiments/identity.h"
 #include "lab/experiments/runner.h"
@@ -49,9 +50,12 @@ Provenance software_facts(const Experiment& experiment, const Tools& tools) {
   for (const Variant& workload : experiment.workloads) merge(facts, {{"seed", std::to_string(workload.seed)}});
   if (experiment.needs_java()) facts["jdk"] = describe_jdk(tools.find_jdk());
   for (const Contender& contender : experiment.contenders) {
-    if (contender.kind != Contender::Kind::hotspot) continue;
     const Conditions conditions{.workload = "", .config = contender.name, .heap = "", .setting = contender.setting};
-    facts["jdk of " + conditions.base_config()] = describe_jdk(jdk_of(contender, tools));
+    if (contender.kind == Contender::Kind::hotspot) {
+      facts["jdk of " + conditions.base_config()] = describe_jdk(jdk_of(contender, tools));
+    } else if (contender.kind == Contender::Kind::gclab && contender.config.collector->is_plugin) {
+      facts["plug-in " + conditions.base_config()] = contender.config.collector->source->hash();
+    }
   }
   return facts;
 }

@@ -47,7 +47,7 @@ ResultsFolder::ResultsFolder(const Experiment& experiment, const fs::path& path,
 void ResultsFolder::claim(std::vector<fs::path> later_files) const {
   later_files.insert(later_files.end(), {kConfirmationFile, kGoalFile});
   if (is_taken(path_ / kManifestFile)) {
-    const OwnFiles checked(path_, later_files);
+    OwnFiles(path_, later_files).save();
     return;
   }
   later_files.insert(later_files.end(), {kRunsFile, kRunsFolder});
@@ -55,7 +55,7 @@ void ResultsFolder::claim(std::vector<fs::path> later_files) const {
     if (is_taken(path_ / file)) refuse_to_overwrite(path_, file.string());
   }
   // From now on, a file that is not in the ledger is the user's.
-  OwnFiles(path_, {}).begin_writing();
+  OwnFiles(path_, {}).save();
 }
 
 fs::path ResultsFolder::of_run(size_t position) const {

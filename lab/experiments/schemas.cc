@@ -24,7 +24,7 @@ Json text(std::string_view help = {}) { return described({{"type", "string"}}, h
 Json matching(std::string_view pattern) { return {{"type", "string"}, {"pattern", pattern}}; }
 Json one_of(const Words& names) { return {{"enum", names}}; }
 Json any_of(const std::vector<Json>& schemas) { return {{"anyOf", schemas}}; }
-Json file() { return described(matching(R"(/|\.json$)"), "A file, relative to this one's folder."); }
+Json file() { return described(matching(R"(/|\.(json|cc|cpp|cxx)$)"), "A file, relative to this one's folder."); }
 Json defined(std::string_view name) { return {{"$ref", fmt::format("#/definitions/{}", name)}}; }
 Json strings(std::string_view help) { return described({{"type", "array"}, {"items", text()}}, help); }
 
@@ -81,14 +81,21 @@ Json object_of(const std::vector<gc::Option>& options, bool needs_all = false) {
 }
 
 Json config() {
-  Json schema = object({{"collector", described(one_of(gc::collector_names()), "The algorithm.")},
+  const Json source_file = object({{"name", text()}, {"text", text()}}, {"name", "text"});
+  Json schema = object({{"collector", described(any_of({one_of(gc::collector_names()), text()}), "The algorithm.")},
+                        {"source", text("A plug-in: a collector's FILE.cc, relative to this file's folder.")},
+                        {"source_hash", text("The hash that the plug-in must have.")},
+                        {"source_files", list_of(source_file, "The plug-in's code, as results keep it.")},
                         {"description", text("One line for gclab list.")},
                         {"heap", object_of({gc::kInitialHeap, gc::kMaxHeap})},
                         {"options", described({{"type", "object"}}, "The collector's options.")},
-                        {"name", text("What results call it. By default the file's name.")}},
-                       {"collector"});
+                        {"name", text("What results call it. By default the file's name.")}});
+  // A plug-in has a name and options of its own.
+  schema["if"]["required"] = {"source"};
+  Json& built_in = schema["else"] = {{"required", {"collector"}}};
+  built_in["properties"]["collector"] = one_of(gc::collector_names());
   for (const gc::CollectorInfo& collector : gc::collectors()) {
-    schema["allOf"].push_back(where("collector", collector.name, "options", object_of(collector.options)));
+    built_in["allOf"].push_back(where("collector", collector.name, "options", object_of(collector.options)));
   }
   return schema;
 }
@@ -204,7 +211,9 @@ Json experiment() {
       {"contains",
        any_of({file(), {{"type", "object"}, {"required", {"parameters"}}, {"not", {{"required", {"base"}}}}}})}};
   schema["properties"]["sweep"].erase("additionalProperties");
-  schema["if"] = {{"properties", {{"workloads", has_own}}}};
+  // So have plug-ins their options.
+  const Json has_plugin = {{"contains", any_of({file(), {{"type", "object"}, {"required", {"source"}}}})}};
+  schema["if"] = any_of({{{"properties", {{"workloads", has_own}}}}, {{"properties", {{"configs", has_plugin}}}}});
   schema["else"] = {
       {"properties",
        {{"sweep",

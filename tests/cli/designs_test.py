@@ -151,6 +151,8 @@ class Folders(Designs):
     def test_more_runs_top_a_folder_up(self):
         self.compare(**SMALL, runs=2)
         kept = self.text("out/runs.csv").splitlines()
+        # As in a copy that leaves hidden files behind.
+        (self.folder / "out/.gclab-files").unlink()
         self.assertIn("4 of 6 runs are done already", self.compare(**SMALL, runs=3).stderr)
         self.assertIn("6 of 8 runs are done already", self.again("out", "out", "--runs", "4").stderr)
         self.assertLessEqual(set(kept), set(self.text("out/runs.csv").splitlines()))
@@ -246,10 +248,8 @@ class ChangedFiles(Designs):
 
     def test_a_change_in_mid_experiment_stops_it(self):
         # The second run stands in for a user who edits the input just then.
-        self.program("""Path count = Path.of("../count");
-            Files.writeString(count, Files.readString(count) + "x");
-            if (Files.size(count) >= 2) Files.writeString(Path.of(args[0]), "new");""")
-        self.write("count", "")
+        self.program("""if (Files.readAllLines(Path.of("../out/runs.csv")).size() > 1)
+            Files.writeString(Path.of(args[0]), "new");""")
         self.write("design/input.txt", "old")
         self.assertIn("input.txt has changed in mid-experiment",
                       self.compare(**self.design("input.txt"), runs=3, status=2).stderr)
@@ -318,6 +318,11 @@ class Released(Designs):
             self.gclab("report", "results", "--out", out, "--no-figures")
             for name, rows in stored.items():
                 self.assert_same_figures(rows, self.rows(f"{out}/{name}"))
+
+    def test_a_file_that_format_1_never_wrote_is_the_users(self):
+        self.write("results/pauses.csv", "mine")
+        self.gclab("report", "results", "--out", "results", "--no-figures", status=2)
+        self.assertEqual(self.text("results/pauses.csv"), "mine")
 
     def test_results_are_repeated_but_never_topped_up(self):
         stored = self.text("results/runs.csv")
