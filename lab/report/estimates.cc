@@ -90,9 +90,11 @@ Percentile Pool::at(double percent) {
   }
   // The resamples' own percentiles would be too narrow for a few runs. Their spread, unbiased and with Student's t, is
   // not.
-  double spread = estimate(logs).standard_error * std::sqrt(logs.size() * runs / (runs - 1.0));
-  double factor = std::exp(t_quantile(runs - 1) * spread);
-  return {value, value / factor, value * factor};
+  const Estimate again = estimate(logs);
+  double margin = t_quantile(runs - 1) * again.standard_error * std::sqrt(logs.size() * runs / (runs - 1.0));
+  // A few runs tend to lack the worst ones, and so to understate a tail. The resamples tell by how much.
+  double bias = again.mean - std::log(value);
+  return {value, value * std::exp(-margin - std::max(bias, 0.0)), value * std::exp(margin - std::min(bias, 0.0))};
 }
 
 Distribution distribution(Pool pool) {
