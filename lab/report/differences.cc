@@ -113,4 +113,8 @@ double Holm::cutoff() {
   return rejected == 0 ? -1 : candidates_[rejected - 1];
 }
 
+double detectable_effect(size_t runs, size_t comparisons) {
+  return -boost::math::quantile(StudentsT(runs - 1.0), kLevel / 2 / comparisons) * std::sqrt(2.0 / runs);
+}
+
 }  // namespace lab

@@ -78,4 +78,7 @@ class Holm {
   size_t tests_ = 0;
 };
 
+/// The difference that paired runs show about half of the time, in standard deviations of one run.
+double detectable_effect(size_t runs, size_t comparisons);
+
 }  // namespace lab

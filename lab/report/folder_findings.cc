@@ -44,8 +44,7 @@ std::string ratio_sentences(const Analysis& analysis, std::span<const FolderChan
   auto about = [](const char* text, const Words& metrics) {
     return metrics.empty() ? "" : fmt::format(fmt::runtime(text), listed(metrics, kMetrics.size()));
   };
-  return sentences({first_of(greatest, kMetrics.size(), "shown difference"),
-                    about("No difference was shown in {}.", unchanged[0]),
+  return sentences({first_of(greatest, 3, "shown difference"), about("No difference was shown in {}.", unchanged[0]),
                     about("A single run cannot show a difference in {}.", unchanged[1]),
                     about("The machine was too busy to compare {}.", unchanged[2])});
 }

@@ -15,13 +15,13 @@ namespace {
 
 using Cell = Sheet::Cell;
 
-/// As in "± 1.2%", or empty.
+/// As in "± 1.2%". A wide interval is too lopsided for that, and gives its ends.
 std::string margin_text(const Entry& entry, const Metric& metric) {
-  double percent = 100 * (entry.series[metric.index].margin_factor() - 1);
+  const double factor = entry.series[metric.index].margin_factor();
   // The interval of a pooled percentile is in the table of requests.
-  if (std::isnan(percent) || metric == kLatency) return "";
-  if (percent >= 100) return "± " + times_text(1 + percent / 100);
-  return fmt::format("± {:.{}f}%", percent, percent < 10 ? 1 : 0);
+  if (std::isnan(factor) || metric == kLatency) return "";
+  if (factor < 1.1) return fmt::format("± {:.1f}%", 100 * (factor - 1));
+  return range_text(entry.value(metric) / factor, entry.value(metric) * factor);
 }
 
 Cell value_cell(const Entry& entry, const Metric& metric) {

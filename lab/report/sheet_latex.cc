@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kGap = 6;  ///< Between columns.
 /// A longer `tabular` might not fit on a page.
-constexpr size_t kMostLines = 44;
+constexpr size_t kMostLines = 50;
 /// A line may break after these.
 constexpr std::string_view kBreaks = " -=_/,";
 
@@ -112,8 +112,9 @@ class Layout {
     size_t most = widths_.size() - names_ - 1;
     while (most > 1 && blocks(most - 1).size() == blocks(most).size()) most--;
     std::vector<std::string> tabulars;
-    for (const std::vector<size_t>& columns : blocks(most)) {
-      for (size_t row = 0; row < sheet_.rows.size();) tabulars.push_back(tabular(columns, row));
+    const std::vector<std::vector<size_t>> all = blocks(most);
+    for (const std::vector<size_t>& columns : all) {
+      for (size_t row = 0; row < sheet_.rows.size();) tabulars.push_back(tabular(columns, row, all.size() > 1));
     }
     return tabulars;
   }
@@ -166,9 +167,10 @@ class Layout {
     return fmt::to_string(fmt::join(parts, ", "));
   }
 
-  /// Takes rows from `row` on, and moves it past them.
-  std::string tabular(const std::vector<size_t>& columns, size_t& row) const {
-    std::string text = R"(\begin{tabular}{@{})";
+  /// Takes rows from `row` on, and moves it past them. Blocks that are stacked fill the width, and so line up.
+  std::string tabular(const std::vector<size_t>& columns, size_t& row, bool is_stacked) const {
+    std::string text = is_stacked ? fmt::format(R"(\begin{{tabular*}}{{{:.1f}pt}}{{@{{\extracolsep{{\fill}}}})", width_)
+                                  : R"(\begin{tabular}{@{})";
     for (size_t i : columns) text += sheet_.columns[i].is_number ? 'r' : 'l';
     size_t lines = 0;
     text +=
@@ -184,7 +186,7 @@ class Layout {
       }
       text += line(columns, 't', [&](size_t i) { return each.cells[i].text; }, lines);
     } while (++row < sheet_.rows.size() && lines < kMostLines);
-    return text + "\\hline\n\\end{tabular}";
+    return text + "\\hline\n\\end{tabular" + (is_stacked ? "*}" : "}");
   }
 
   const Sheet& sheet_;

@@ -145,11 +145,11 @@ bool has_intervals(std::span<const Group> groups) {
   });
 }
 
-std::optional<Recording> recording_of(const Run& run) {
-  if (run.recording) return *run.recording;
+std::shared_ptr<const Recording> recording_of(const Run& run) {
+  if (run.recording) return run.recording;
   auto recording = read_run(run.place);
-  if (!recording && run.measured.pauses == 0) return Recording{.wall_ms = run.measured.wall_ms};
-  return recording;
+  if (!recording && run.measured.pauses == 0) recording = Recording{.wall_ms = run.measured.wall_ms};
+  return recording ? std::make_shared<Recording>(*std::move(recording)) : nullptr;
 }
 
 std::vector<Group> summarise(std::span<const Run> runs) {

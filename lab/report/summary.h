@@ -81,6 +81,6 @@ bool is_outcome_told(const Run& run);
 bool has_intervals(std::span<const Group> groups);
 
 /// What the collector recorded of a run that ended well, unless its files are gone. Throws InputError.
-std::optional<Recording> recording_of(const Run& run);
+std::shared_ptr<const Recording> recording_of(const Run& run);
 
 }  // namespace lab

@@ -52,7 +52,7 @@ void add_tail(Fields& fields, std::string_view what, const Distribution& times) 
   for (size_t i = 0; i < kTailPercents.size(); i++) {
     const Percentile& each = times.tail[i];
     Sheet::Cell cell = plain_cell(each.value);
-    if (!std::isnan(each.low)) cell.text += fmt::format(" [{}, {}]", short_number(each.low), short_number(each.high));
+    if (!std::isnan(each.low)) cell.text += " " + range_text(each.low, each.high);
     fields.push_back(value_field(fmt::format("p{} {} (ms)", kTailPercents[i], what), cell));
   }
   fields.push_back(value_field(fmt::format("max {} (ms)", what), plain_cell(times.max)));
@@ -190,7 +190,9 @@ Sheet minimum_heaps_sheet(const Analysis& analysis) {
 
 Sheet times_sheet(const Analysis& analysis) {
   return by_summary({"times", "Times and pauses", means_caption(analysis)}, analysis, [](const Summary& summary) {
-    return Fields{value_field("heap (MB)", plain_cell(summary.conditions.heap_bytes / kMegabyte)),
+    return Fields{value_field("heap (MB)",
+                              plain_cell(summary.conditions.heap_bytes > 0 ? summary.conditions.heap_bytes / kMegabyte
+                                                                           : kNotMeasured)),
                   mean_field(heading_of(kWallTime), summary.wall_ms),
                   mean_field(heading_of(kTotalPause), summary.pause_total_ms),
                   mean_field(heading_of(kLongestPause), summary.pause_max_ms),

@@ -41,8 +41,8 @@ class Standing {
   bool is_clear() const { return level_.empty(); }
 
   /// Names the least, and says whether its lead is shown.
-  std::string lead(std::string_view more = "") const {
-    std::string value = fmt::format("{} {}{}", short_number(best().value(metric_)), metric_.unit, more);
+  std::string lead() const {
+    const std::string value = fmt::format("{} {}", short_number(best().value(metric_)), metric_.unit);
     if (size() == 1) return fmt::format("{} had a {} of {}.", best().label, metric_.name, value);
     std::string least = metric_ == kLongestPause
                             ? fmt::format("{} paused most briefly, with a longest pause of {}", best().label, value)
@@ -102,8 +102,11 @@ std::string total_pause_sentence(const Analysis& analysis, const Scope& scope) {
   Standing standing(analysis, scope, kTotalPause);
   if (standing.size() == 0) return "";
   double throughput = 100 * mean_over(standing.best(), &Summary::throughput);
-  return standing.lead(std::isnan(throughput) ? ""
-                                              : fmt::format(", for a throughput of {}%", short_number(throughput)));
+  return fmt::format("{} had {} {} ms{}{}.", standing.best().label,
+                     standing.size() == 1 ? "a total pause of" : "the least total pause,",
+                     short_number(standing.best().value(kTotalPause)),
+                     std::isnan(throughput) ? "" : fmt::format(", for a throughput of {}%", short_number(throughput)),
+                     standing.is_clear() ? "" : ", but that lead is not shown");
 }
 
 std::string caveats(const Scope& scope, const Metric& metric) {

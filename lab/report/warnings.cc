@@ -116,8 +116,22 @@ void add_about_size(Warnings& warnings) {
       "Runs of {places} took under a second, which is too short to carry a conclusion.");
   warnings.add(
       "Few collections", has_few_collections,
-      "{configs} made under ten collections in runs of {places}, which is too few to carry a conclusion about a "
+      "Runs of {places} on {configs} made under ten collections, which is too few to carry a conclusion about a "
       "collector. Use a smaller heap or a longer run.");
+}
+
+/// The correction asks so much of a few runs that "not shown" then says next to nothing.
+std::optional<Finding> about_power(const Analysis& analysis) {
+  constexpr double kMostTimesTheNoise = 10;
+  size_t runs = 0;
+  for (const Entry& entry : analysis.headline().entries) runs = std::max(runs, entry.summaries[0]->completed.size());
+  if (runs < 2 || analysis.comparisons() == 0 || detectable_effect(runs, analysis.comparisons()) < kMostTimesTheNoise)
+    return std::nullopt;
+  return Finding{
+      "Few runs",
+      fmt::format(
+          R"(With {} of each config, and {} to correct for, only large differences can be shown. Raise "runs" to ten.)",
+          counted(runs, "run"), counted(analysis.comparisons(), "comparison"))};
 }
 
 }  // namespace
@@ -131,6 +145,7 @@ std::vector<Finding> warnings_of(const Analysis& analysis) {
   add_about_meaning(warnings);
   add_about_jits(warnings);
   add_about_size(warnings);
+  if (auto finding = about_power(analysis)) warnings.findings.push_back(*finding);
   return std::move(warnings.findings);
 }
 

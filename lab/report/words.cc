@@ -33,6 +33,10 @@ std::string interval_text(const Estimate& estimate) {
   return fmt::format("{} ± {:.{}f}", mean, estimate.margin, point == std::string::npos ? 0 : mean.size() - point - 1);
 }
 
+std::string range_text(double low, double high) {
+  return fmt::format("[{}, {}]", short_number(low), short_number(high));
+}
+
 std::string times_text(double ratio) {
   if (std::isnan(ratio)) return "";
   if (ratio < 0.1 || ratio >= 10) return short_number(ratio) + "x";

@@ -18,6 +18,8 @@ std::string sentences(Words parts);
 
 /// As in "12.3 ± 0.4".
 std::string interval_text(const Estimate& estimate);
+/// As in "[1.20, 1.45]".
+std::string range_text(double low, double high);
 /// As in "1.11x".
 std::string times_text(double ratio);
 /// As in "1.11x", but "(1.02x)" if no difference was shown.

@@ -36,7 +36,8 @@ int count_false_findings(int experiments, auto fill) {
 TEST(Differences, ARatioIsFromLogarithmsPairedByRound) {
   // The logarithms differ by 0.1, 0.2 and 0.3, however much the rounds vary. With two degrees of freedom t is 4.303.
   const Series baseline = series_of({{1, 10}, {2, 1000}, {3, 50}, {4, 7}});
-  const Series config = series_of({{1, 10 * std::exp(0.1)}, {2, 1000 * std::exp(0.2)}, {3, 50 * std::exp(0.3)}, {5, 9}});
+  const Series config =
+      series_of({{1, 10 * std::exp(0.1)}, {2, 1000 * std::exp(0.2)}, {3, 50 * std::exp(0.3)}, {5, 9}});
   const Difference paired = RatioTest(config, baseline, true, 1e-6).difference();
   EXPECT_NEAR(paired.ratio, std::exp(0.2), 1e-9);
   EXPECT_NEAR(paired.low, std::exp(0.2 - 4.303 * 0.1 / std::sqrt(3)), 1e-4);
@@ -77,7 +78,8 @@ TEST(Differences, ZerosConstantsAndSingleRunsClaimNoMoreThanTheyCan) {
   simulated.add({.name = "slower", .factor = 1.1, .noise = 0, .runs = 3});
   simulated.add({.name = "once", .factor = 9, .runs = 1});
   simulated.add({.name = "idle", .runs = 3})[1].measured.pause_max_ms = 0;
-  for (lab::Run& run : simulated.add({.name = "a page more", .noise = 0, .runs = 3})) run.measured.peak_resident_bytes += 128 << 10;
+  for (lab::Run& run : simulated.add({.name = "a page more", .noise = 0, .runs = 3}))
+    run.measured.peak_resident_bytes += 128 << 10;
   const Analysis analysis(simulated.results);
   EXPECT_EQ(difference_of(analysis, "same", "a").p, 1);
   EXPECT_TRUE(difference_of(analysis, "slower", "a").is_shown);
@@ -89,32 +91,43 @@ TEST(Differences, ZerosConstantsAndSingleRunsClaimNoMoreThanTheyCan) {
 
 TEST(Differences, AtMostSixInAHundredExperimentsOnIdenticalConfigsShowAny) {
   for (auto [configs, runs] : {std::pair{2, 10}, {8, 5}, {4, 2}}) {
-    EXPECT_LE(count_false_findings(1000, [&](Simulated& simulated) {
-      for (int i = 0; i < configs; i++) simulated.add({.name = std::to_string(i), .runs = runs});
-    }), 60) << configs << " configs";
+    EXPECT_LE(count_false_findings(1000,
+                                   [&](Simulated& simulated) {
+                                     for (int i = 0; i < configs; i++)
+                                       simulated.add({.name = std::to_string(i), .runs = runs});
+                                   }),
+              60)
+        << configs << " configs";
   }
 }
 
 TEST(Differences, NorWithDriftSpikesAndMissingRounds) {
-  EXPECT_LE(count_false_findings(1000, [](Simulated& simulated) {
-    for (const char* workload : {"u", "v"}) {
-      for (const char* config : {"a", "b", "c", "d"}) simulated.add({.name = config, .runs = 6, .workload = workload});
-    }
-    for (lab::Run& run : simulated.results.runs) {
-      run.measured.wall_ms *= (1 + 0.1 * run.number) * (simulated.random() % 10 == 0 ? 1.7 : 1);
-    }
-    std::erase_if(simulated.results.runs, [&](const lab::Run&) { return simulated.random() % 10 == 0; });
-  }), 60);
+  EXPECT_LE(count_false_findings(
+                1000,
+                [](Simulated& simulated) {
+                  for (const char* workload : {"u", "v"}) {
+                    for (const char* config : {"a", "b", "c", "d"})
+                      simulated.add({.name = config, .runs = 6, .workload = workload});
+                  }
+                  for (lab::Run& run : simulated.results.runs) {
+                    run.measured.wall_ms *= (1 + 0.1 * run.number) * (simulated.random() % 10 == 0 ? 1.7 : 1);
+                  }
+                  std::erase_if(simulated.results.runs, [&](const lab::Run&) { return simulated.random() % 10 == 0; });
+                }),
+            60);
 }
 
 TEST(Differences, NorBetweenFoldersOfUnequalSizeAndNoise) {
   for (int runs : {3, 12}) {
-    EXPECT_LE(count_false_findings(1000, [&](Simulated& simulated) {
-      for (const char* config : {"a", "b"}) {
-        simulated.add({.name = config, .noise = 0.1, .runs = 3, .source = "before"});
-        simulated.add({.name = config, .runs = runs, .source = "after"});
-      }
-    }), 60) << runs << " runs";
+    EXPECT_LE(count_false_findings(1000,
+                                   [&](Simulated& simulated) {
+                                     for (const char* config : {"a", "b"}) {
+                                       simulated.add({.name = config, .noise = 0.1, .runs = 3, .source = "before"});
+                                       simulated.add({.name = config, .runs = runs, .source = "after"});
+                                     }
+                                   }),
+              60)
+        << runs << " runs";
   }
 }
 
@@ -136,7 +149,8 @@ TEST(Differences, APlantedTenPercentIsFoundInTenRunsAmongManyComparisons) {
     for (int seed = 0; seed < 100; seed++) {
       Simulated simulated(seed);
       for (int workload = 0; workload < workloads; workload++) {
-        for (int i = 0; i < configs; i++) simulated.add({.name = std::to_string(i), .workload = std::to_string(workload)});
+        for (int i = 0; i < configs; i++)
+          simulated.add({.name = std::to_string(i), .workload = std::to_string(workload)});
       }
       for (lab::Run& run : std::span(simulated.results.runs).first(10)) run.measured.wall_ms *= 1.1;
       found += static_cast<int>(difference_of(Analysis(simulated.results), "0", "1").is_shown);
@@ -150,9 +164,13 @@ TEST(Differences, AMeanWeighsWorkloadsAlikeAndLeavesOutWhatFailed) {
   for (const char* workload : {"u seed=1", "u seed=2", "v", "w"}) {
     const bool is_u = workload[0] == 'u';
     simulated.add({.name = "a", .noise = 0, .workload = workload});
-    simulated.add({.name = "b", .factor = is_u ? 4.0 : 1, .noise = 0, .workload = workload,
+    simulated.add({.name = "b",
+                   .factor = is_u ? 4.0 : 1,
+                   .noise = 0,
+                   .workload = workload,
                    .outcome = workload[0] == 'w' ? Outcome::timeout : Outcome::ok});
-    simulated.add({.name = "frail", .workload = workload, .outcome = workload[0] == 'v' ? Outcome::ok : Outcome::crash});
+    simulated.add(
+        {.name = "frail", .workload = workload, .outcome = workload[0] == 'v' ? Outcome::ok : Outcome::crash});
   }
   for (lab::Run& run : simulated.results.runs) {
     if (run.conditions.workload[0] == 'u') run.conditions.workload_setting = run.conditions.workload.substr(2);

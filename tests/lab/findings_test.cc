@@ -45,7 +45,11 @@ class Report : public testing::Test, public Simulated {
       for (const char* heap : {"2x", "4x"}) {
         double factor = 1 + workload;
         for (const std::string& name : names) {
-          add({.name = name, .factor = factor *= 1.04, .runs = 5, .workload = fmt::format("workload-{}", "uvwxyz"[workload]), .heap = heap});
+          add({.name = name,
+               .factor = factor *= 1.04,
+               .runs = 5,
+               .workload = fmt::format("workload-{}", "uvwxyz"[workload]),
+               .heap = heap});
         }
       }
     }
@@ -86,7 +90,8 @@ TEST_F(Report, EachNumberOfAVerdictIsInTheRankingUnderTheSameName) {
         return std::ranges::find(sheet.rows, config, &Sheet::Row::config)->cells.at(index).text;
       };
       // The subject of a sentence comes first, and the name of a figure just before it.
-      static const std::regex kToken(R"((?:^|\. )(config-\w+)|([\d.]+)x|(wall time|CPU time|\w+ pause|peak memory|throughput)(?:,| of) ([\d.]+) ?(ms|MB|%)|\d+ more|(\d))");
+      static const std::regex kToken(
+          R"((?:^|\. )(config-\w+)|([\d.]+)x|(wall time|CPU time|\w+ pause|peak memory|throughput)(?:,| of) ([\d.]+) ?(ms|MB|%)|\d+ more|(\d))");
       for (const Verdict& verdict : verdicts_of(analysis, scope)) {
         std::string subject;
         int numbers = 0;
@@ -94,8 +99,10 @@ TEST_F(Report, EachNumberOfAVerdictIsInTheRankingUnderTheSameName) {
           const std::smatch& token = *each;
           EXPECT_FALSE(token[6].matched) << verdict.text;
           if (token[1].matched) subject = token[1];
-          if (token[2].matched) EXPECT_THAT(cell(subject, fmt::format("{} ratio", verdict.metric.name)), HasSubstr(token.str()));
-          if (token[3].matched) EXPECT_EQ(cell(subject, fmt::format("{} ({})", token.str(3), token.str(5))), token.str(4));
+          if (token[2].matched)
+            EXPECT_THAT(cell(subject, fmt::format("{} ratio", verdict.metric.name)), HasSubstr(token.str()));
+          if (token[3].matched)
+            EXPECT_EQ(cell(subject, fmt::format("{} ({})", token.str(3), token.str(5))), token.str(4));
           numbers += static_cast<int>(token[2].matched || token[3].matched);
         }
         EXPECT_GE(numbers, 2) << verdict.text;
@@ -108,13 +115,15 @@ TEST_F(Report, TheTopIsBriefWithThirtyConfigs) {
   add_many(names(30), 3);
   const std::string top = text().substr(0, text().find("\n## "));
   EXPECT_LT(std::ranges::count(top, ' '), 250) << top;
+  EXPECT_THAT(top, HasSubstr("**Few runs.** With 5 runs of each config, and 19575 comparisons"));
 }
 
 TEST_F(Report, StarvedRunsComeFirstAndNothingIsRankedByWallTimeOrPauses) {
   add({.name = "a"})[3].measured.starved = true;
   add({.name = "b", .factor = 2});
   EXPECT_THAT(text(), AllOf(StartsWith("- **The machine was too busy.**"), HasSubstr("a had the least CPU time"),
-                            Not(HasSubstr("least wall time")), Not(HasSubstr("most briefly")), HasSubstr("rank is by CPU time")));
+                            Not(HasSubstr("least wall time")), Not(HasSubstr("most briefly")),
+                            HasSubstr("rank is by CPU time")));
   EXPECT_THAT(files().at("differences.csv"), Not(testing::ContainsRegex("(wall_ms|pause_[a-z_]*),b,a,[0-9.,]*,true")));
 }
 
@@ -122,7 +131,8 @@ TEST_F(Report, AConfigThatFailedOrNeverPausedIsNotTheLeast) {
   add({.name = "frail", .factor = 0.1})[0].measured.outcome = Outcome::out_of_memory;
   add({.name = "a"});
   add({.name = "b", .factor = 2});
-  for (lab::Run& run : add({.name = "epsilon", .factor = 3})) run.measured.pause_max_ms = run.measured.pause_total_ms = 0;
+  for (lab::Run& run : add({.name = "epsilon", .factor = 3}))
+    run.measured.pause_max_ms = run.measured.pause_total_ms = 0;
   EXPECT_EQ(findings().verdicts.at(0).best, "a");
   EXPECT_THAT(findings().verdicts.at(2).text, StartsWith("epsilon never paused. Of the others, a paused most briefly"));
 }
@@ -133,7 +143,8 @@ TEST_F(Report, ALoneFileIsNotSaidToHaveEndedWell) {
     run.conditions.runtime = "";
     run.recording = std::make_shared<Recording>();
   }
-  EXPECT_THAT(text(), AllOf(Not(HasSubstr("ended well")), Not(HasSubstr("least wall time")), HasSubstr("does not tell how")));
+  EXPECT_THAT(text(),
+              AllOf(Not(HasSubstr("ended well")), Not(HasSubstr("least wall time")), HasSubstr("does not tell how")));
   for (const auto& [name, content] : files()) EXPECT_THAT(content, Not(HasSubstr("95% interval"))) << name;
 }
 
@@ -147,10 +158,12 @@ TEST_F(Report, FailuresExplainThemselves) {
   run->measured.exit_status = 139;
   give_file(*run, kErrorsFile, "first\n# lost <an> object\n");
   add({.name = "slow", .runs = 1, .outcome = Outcome::timeout})[0].measured.timeout_seconds = 2.5;
-  EXPECT_THAT(text(), AllOf(StartsWith("- **Failed runs.** 1 of 5 runs ended well. wrong printed the wrong output on w"),
-                            HasSubstr("Line 2 is the first that differs from run 1 of right.\n\n    this run:  sum 13 \n    expected:  sum 12\n"),
-                            HasSubstr("in 2 of 2 runs. Its exit status was 139, which is the signal SIGSEGV."),
-                            HasSubstr("\n    first\n    # lost <an> object\n"), HasSubstr("time limit of 2.5 s")));
+  EXPECT_THAT(text(),
+              AllOf(StartsWith("- **Failed runs.** 1 of 5 runs ended well. wrong printed the wrong output on w"),
+                    HasSubstr("Line 2 is the first that differs from run 1 of right.\n\n    this run:  sum 13 \n    "
+                              "expected:  sum 12\n"),
+                    HasSubstr("in 2 of 2 runs. Its exit status was 139, which is the signal SIGSEGV."),
+                    HasSubstr("\n    first\n    # lost <an> object\n"), HasSubstr("time limit of 2.5 s")));
 }
 
 TEST_F(Report, AConfigThatNowFailsIsTheFirstFinding) {
@@ -158,8 +171,9 @@ TEST_F(Report, AConfigThatNowFailsIsTheFirstFinding) {
   add({.name = "other", .noise = 0, .source = "before"});
   add({.name = "mine", .source = "after", .outcome = Outcome::crash});
   add({.name = "other", .factor = 0.8, .noise = 0, .source = "after"});
-  EXPECT_THAT(text(), AllOf(StartsWith("- **Now failing.** mine ended well on w in 16 MB (2x) in before, but crashed in after"),
-                            HasSubstr("other (after) took 0.80x as long as other (before) on w")));
+  EXPECT_THAT(text(),
+              AllOf(StartsWith("- **Now failing.** mine ended well on w in 16 MB (2x) in before, but crashed in after"),
+                    HasSubstr("other (after) took 0.80x as long as other (before) on w")));
   EXPECT_THAT(files().at("tables/changes.md"), HasSubstr("| other (after) | other (before) | 0.80x |"));
 }
 
@@ -187,8 +201,9 @@ TEST_F(Report, ItSaysWhenRunsCannotCarryAConclusion) {
       run.measured.iteration_ms = iterations;
     }
   }
-  EXPECT_THAT(text(), AllOf(HasSubstr("**Short runs.**"), HasSubstr("**Few collections.** brief made"), HasSubstr("**Cold JIT.** cold ran"),
-                            HasSubstr("**JIT not warmed up.** warming had")));
+  EXPECT_THAT(text(), AllOf(HasSubstr("**Short runs.**"), HasSubstr("**Few collections.** Runs of w on brief made"),
+                            HasSubstr("**Cold JIT.** cold ran"), HasSubstr("**JIT not warmed up.** warming had")));
+  EXPECT_THAT(text(), Not(HasSubstr("**Few runs.**")));
   EXPECT_THAT(findings().verdicts.at(0).text, HasSubstr("cold and warming had not warmed up"));
 }
 
@@ -214,9 +229,10 @@ TEST_F(Report, ABaselineNormalisesAPivotedTableWithAGeometricMean) {
 
 TEST_F(Report, LatexTablesFitAColumnOfAPaper) {
   if (workloads::run_process({.words = {"pdflatex", "--version"}}).status != 0) GTEST_SKIP() << "needs pdflatex";
-  add_many({"mark-sweep", "copying", "mark-compact", "generational", "parallel", "cms", "g1", "immix", "tri-color", "ref-count",
-            "generational nursery=2m max_tenuring_threshold=15", "HotSpot MaxGCPauseMillisWWWWWWWWWWWWWWWWWWWWWWWWWWWWW",
-            R"([é] \input{x} 100% <a&b> #1 $~^ --x *"|)"}, 3);
+  add_many({"mark-sweep", "copying", "mark-compact", "generational", "parallel", "cms", "g1", "immix", "tri-color",
+            "ref-count", "generational nursery=2m max_tenuring_threshold=15",
+            "HotSpot MaxGCPauseMillisWWWWWWWWWWWWWWWWWWWWWWWWWWWWW", R"([é] \input{x} 100% <a&b> #1 $~^ --x *"|)"},
+           3);
   for (lab::Run& run : std::span(results.runs).first(8)) run.measured.outcome = Outcome::out_of_memory;
   std::string body;
   for (const char* baseline : {"", "g1"}) {
@@ -229,11 +245,13 @@ TEST_F(Report, LatexTablesFitAColumnOfAPaper) {
   body += R"(\begin{table}\centering\caption{Time}\input{pivot}\end{table}
              \sbox0{\input{pivot}}\ifdim\wd0>\columnwidth\errmessage{too wide as a box}\fi)";
   write_file(folder / "paper.tex", R"(\documentclass[twocolumn]{article}
-\setlength{\columnsep}{0.34in}\setlength{\textwidth}{7in}\begin{document})" + body + "\n\\end{document}\n");
+\setlength{\columnsep}{0.34in}\setlength{\textwidth}{7in}\begin{document})" +
+                                       body + "\n\\end{document}\n");
   const auto result = workloads::run_process(
       {.words = {"pdflatex", "-halt-on-error", "paper.tex"}, .output = folder / "output.txt", .directory = folder});
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(workloads::read_text(folder / "output.txt"), AllOf(HasSubstr("Output written"), Not(HasSubstr("Overfull"))));
+  EXPECT_THAT(workloads::read_text(folder / "output.txt"),
+              AllOf(HasSubstr("Output written"), Not(HasSubstr("Overfull"))));
 }
 
 }  // namespace

@@ -27,16 +27,17 @@ class Simulated {
   std::span<Run> add(const Config& config) {
     for (int round = 1; round <= config.runs; round++) {
       auto near = [&](double value) { return value * config.factor * std::exp(config.noise * normal_(random)); };
-      results.runs.push_back({.conditions = {config.workload, config.name, config.heap, 16 << 20, "", "gclab", "", config.source},
-                              .number = round,
-                              .measured = {.outcome = config.outcome,
-                                           .wall_ms = near(2000),
-                                           .cpu_ms = near(2500),
-                                           .peak_resident_bytes = near(300 << 20),
-                                           .collections = 50,
-                                           .pause_total_ms = near(100),
-                                           .pause_max_ms = near(5)},
-                              .recording = no_pauses_});
+      results.runs.push_back(
+          {.conditions = {config.workload, config.name, config.heap, 16 << 20, "", "gclab", "", config.source},
+           .number = round,
+           .measured = {.outcome = config.outcome,
+                        .wall_ms = near(2000),
+                        .cpu_ms = near(2500),
+                        .peak_resident_bytes = near(300 << 20),
+                        .collections = 50,
+                        .pause_total_ms = near(100),
+                        .pause_max_ms = near(5)},
+           .recording = no_pauses_});
     }
     return std::span(results.runs).last(config.runs);
   }
@@ -46,7 +47,8 @@ class Simulated {
 
  private:
   std::normal_distribution<double> normal_;
-  std::shared_ptr<const Recording> no_pauses_ = std::make_shared<Recording>(Recording{.outcome = Recording::Ending::ok});
+  std::shared_ptr<const Recording> no_pauses_ =
+      std::make_shared<Recording>(Recording{.outcome = Recording::Ending::ok});
 };
 
 inline Difference difference_of(const Analysis& analysis, const char* config, const char* baseline,
