@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 #include <iomanip>
-#include <map>
 #include <sstream>
 #include <utility>
 
@@ -27,42 +25,6 @@ std::string csv_line(const Table::Row& row) {
   std::vector<std::string> fields(row.size());
   std::ranges::transform(row, fields.begin(), csv_field);
   return fmt::format("{}\n", fmt::join(fields, ","));
-}
-
-std::string html_line(const Table::Row& row, std::string_view tag) {
-  std::string line = "<tr>";
-  for (const Table::Field& field : row) {
-    line += fmt::format("<{0}{1}>{2}</{0}>", tag, field.is_number ? " class=number" : "", escape_html(field.value));
-  }
-  return line + "</tr>\n";
-}
-
-std::string escape_latex(std::string_view text) {
-  static const std::map<char, std::string_view> kCommands = {{'\\', R"(\textbackslash{})"},
-                                                             {'~', R"(\textasciitilde{})"},
-                                                             {'^', R"(\textasciicircum{})"},
-                                                             {'<', R"(\textless{})"},
-                                                             {'>', R"(\textgreater{})"},
-                                                             {'|', R"(\textbar{})"},
-                                                             {'[', "{[}"},
-                                                             {'*', "{*}"},
-                                                             {'"', R"(\texttt{"})"}};
-  std::string escaped;
-  for (char c : text) {
-    if (kCommands.contains(c)) {
-      escaped += kCommands.at(c);
-      continue;
-    }
-    if (std::string_view("#$%&_{}").find(c) != std::string_view::npos) escaped += '\\';
-    escaped += std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c;
-  }
-  return boost::replace_all_copy(escaped, "±", R"($\pm$)");
-}
-
-std::string joined(const Table::Row& row, std::string (*escape)(std::string_view), std::string_view separator) {
-  std::vector<std::string> fields(row.size());
-  std::ranges::transform(row, fields.begin(), escape, &Table::Field::value);
-  return fmt::to_string(fmt::join(fields, separator));
 }
 
 size_t code_points(std::string_view text) {
@@ -89,27 +51,6 @@ std::string Table::csv_rows() const {
   std::string text;
   for (const Row& row : rows_) text += csv_line(row);
   return text;
-}
-
-std::string Table::html() const {
-  std::string text = "<table>\n" + html_line(header(), "th");
-  for (const Row& row : rows_) text += html_line(row, "td");
-  return text + "</table>\n";
-}
-
-std::string Table::markdown() const {
-  std::string text = fmt::format("| {} |\n|", joined(header(), escape_markdown, " | "));
-  for (const Field& field : rows_[0]) text += field.is_number ? "--:|" : "---|";
-  for (const Row& row : rows_) text += fmt::format("\n| {} |", joined(row, escape_markdown, " | "));
-  return text + "\n";
-}
-
-std::string Table::latex() const {
-  std::string text = R"(\begin{tabular}{)";
-  for (const Field& field : rows_.at(0)) text += field.is_number ? 'r' : 'l';
-  text += "}\n\\hline\n" + joined(header(), escape_latex, " & ") + " \\\\\n\\hline\n";
-  for (const Row& row : rows_) text += joined(row, escape_latex, " & ") + " \\\\\n";
-  return text + "\\hline\n\\end{tabular}\n";
 }
 
 std::string Table::text() const {

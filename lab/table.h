@@ -5,7 +5,7 @@
 
 namespace lab {
 
-/// Rows of named fields, which can be written as CSV, HTML, Markdown, LaTeX or for a terminal. Text stays text in each.
+/// Rows of named fields, which can be written as CSV or for a terminal. Text stays text in each.
 class Table {
  public:
   struct Field {
@@ -24,9 +24,6 @@ class Table {
   std::string csv_header() const;
   std::string csv_rows() const;
   std::string csv() const { return csv_header() + csv_rows(); }
-  std::string html() const;
-  std::string markdown() const;
-  std::string latex() const;
   std::string text() const;
 
  private:

@@ -18,12 +18,15 @@ Entry entry_of(const Summary& summary) {
       entry.series[metric.index].add(summary.completed[i]->number, value);
     };
     // A run that died early would seem the fastest.
-    if (is_outcome_told(*summary.completed[i])) {
+    if (run.outcome_is_known) {
       add(kWallTime, run.wall_ms);
       add(kCpuTime, run.cpu_ms);
     }
-    add(kLongestPause, run.pause_max_ms);
-    add(kTotalPause, run.pause_total_ms);
+    // And one whose log lacks some of its pauses would seem to pause least.
+    if (const auto& recording = summary.completed[i]->recording; !recording || recording->caveats.empty()) {
+      add(kLongestPause, run.pause_max_ms);
+      add(kTotalPause, run.pause_total_ms);
+    }
     add(kLatency, summary.latency_p99_ms[i]);
     add(kMemory, run.peak_resident_bytes);
   }

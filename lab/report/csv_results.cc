@@ -83,13 +83,13 @@ Row summary_fields(const Summary& summary, const std::set<std::string>& swept) {
   for (size_t i = 0; i < kOutcomeNames.size(); i++) {
     std::string column(kOutcomeNames[i]);
     std::ranges::replace(column, '-', '_');
-    row.push_back(number_field(column, summary.outcomes[i]));
+    row.push_back(number_field(column, summary.outcomes[i] - (i == 0 ? summary.untold() : 0)));
   }
   for (auto [name, measure] : kMeans) add_mean(row, name, summary.*measure);
   for (auto [name, times] : kDistributions) add_distribution(row, name, summary.*times, summary.has_recordings);
 
   row.push_back(number_field("format", summary.format, 0));
-  row.push_back(number_field("outcome_not_told", summary.untold()));
+  row.push_back(number_field("unknown", summary.untold()));
   row.push_back(text_field("overhead_basis", summary.overhead_basis));
   for (auto [name, measure] : kLaterMeans) add_mean(row, name, summary.*measure);
   for (size_t i = 0; i < kCollectorParts.size(); i++)

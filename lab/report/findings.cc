@@ -11,9 +11,10 @@ namespace {
 
 /// How many runs ended well, of those that tell.
 std::string runs_sentence(const Results& results) {
-  size_t told = std::ranges::count_if(results.runs, is_outcome_told);
-  size_t ok = std::ranges::count_if(
-      results.runs, [](const Run& run) { return is_outcome_told(run) && run.measured.outcome == Outcome::ok; });
+  size_t told = std::ranges::count_if(results.runs, [](const Run& run) { return run.measured.outcome_is_known; });
+  size_t ok = std::ranges::count_if(results.runs, [](const Run& run) {
+    return run.measured.outcome_is_known && run.measured.outcome == Outcome::ok;
+  });
   if (told == 0 || (ok == 0 && told < results.runs.size())) return "";
   return fmt::format("{} of {}{} ended well.", ok, counted(told, "run"),
                      told < results.runs.size() ? " that tell their outcome" : "");

@@ -69,7 +69,7 @@ void add_distributions(Summary& summary) {
   Pool pauses;
   Pool service;
   Pool latency;
-  summary.latency_p99_ms.resize(summary.completed.size(), kNotMeasured);
+  for (const Run* run : summary.completed) summary.latency_p99_ms.push_back(run->measured.latency_p99_ms);
   for (size_t i = 0; i < summary.completed.size(); i++) {
     const Run& run = *summary.completed[i];
     auto recording = recording_of(run);
@@ -80,7 +80,7 @@ void add_distributions(Summary& summary) {
     read_requests(run.place / kRequestsFile, requests);
     if (requests.latency_ms.empty()) continue;
     std::ranges::sort(requests.latency_ms);
-    summary.latency_p99_ms[i] = gc::percentile(requests.latency_ms, 99);
+    if (run.measured.format == 1) summary.latency_p99_ms[i] = gc::percentile(requests.latency_ms, 99);
     service.add(requests.service_ms);
     latency.add(requests.latency_ms);
   }
@@ -117,7 +117,7 @@ std::string outcomes_from(const Summary& summary, Outcome first) {
 }  // namespace
 
 size_t Summary::untold() const {
-  return std::ranges::count_if(completed, [](const Run* run) { return !is_outcome_told(*run); });
+  return std::ranges::count_if(completed, [](const Run* run) { return !run->measured.outcome_is_known; });
 }
 
 std::string Summary::outcomes_text() const {
@@ -128,6 +128,7 @@ std::string Summary::failures_text() const { return outcomes_from(*this, Outcome
 
 std::string Group::title() const {
   auto bytes = [](const Summary& summary) { return summary.conditions.heap_bytes; };
+  if (heap == "own" && bytes(summaries[0]) == 0) return workload;
   if (heap.ends_with(" own")) return fmt::format("{} in {} minimum", workload, heap);
   if (std::cmp_less(std::ranges::count(summaries, bytes(summaries[0]), bytes), summaries.size())) {
     return heap == "own" ? workload : fmt::format("{} in {}", workload, heap);
@@ -136,8 +137,6 @@ std::string Group::title() const {
   if (size.ends_with(".0")) size.resize(size.size() - 2);
   return fmt::format("{} in {} MB{}", workload, size, heap.ends_with('x') ? " (" + heap + ")" : "");
 }
-
-bool is_outcome_told(const Run& run) { return !run.recording || run.recording->outcome != Recording::Ending::unknown; }
 
 bool has_intervals(std::span<const Group> groups) {
   return std::ranges::any_of(groups, [](const Group& group) {

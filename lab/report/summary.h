@@ -51,8 +51,9 @@ struct Summary {
   Distribution pauses{};
   Distribution service{};
   Distribution latency{};
-  std::vector<double> latency_p99_ms{};  ///< Of each completed run.
+  std::vector<double> latency_p99_ms{};  ///< Of each completed run, also in format 1, which has no such column.
 
+  /// Of the completed runs, those whose record does not tell how they ended. They might have died.
   size_t untold() const;
   /// As in "2 ok, 1 timeout", and as in "1 timeout".
   std::string outcomes_text() const;
@@ -73,9 +74,6 @@ struct Group {
 
 /// By workload and heap, with all in the order in which the runs first name them. They point into `runs`.
 std::vector<Group> summarise(std::span<const Run> runs);
-
-/// Whether it is known how the run ended. Most logs do not tell, and might be of a run that died.
-bool is_outcome_told(const Run& run);
 
 /// Whether any config has several runs that ended well.
 bool has_intervals(std::span<const Group> groups);

@@ -78,10 +78,7 @@ void add_about_meaning(Warnings& warnings) {
   }
   warnings.add(
       "Outcome not told", [](const Summary& summary) { return summary.untold() > 0; },
-      "The record of {configs} does not tell how the run ended, so it is not ranked by wall time or CPU time.");
-  warnings.add(
-      "Pauses not told", [](const Summary& summary) { return std::isnan(summary.pause_total_ms.mean); },
-      "The record of {configs} leaves out its pauses; log with -Xlog:gc*.");
+      "For {configs}, the file does not tell how the run ended, so nothing is said of wall time or CPU time.");
   warnings.add(
       "Unequal heaps", [](const Summary& summary) { return summary.conditions.heap.ends_with(" own"); },
       "A heap named \"own\" is a multiple of each config's own minimum, so those configs had different heaps.");
@@ -142,6 +139,12 @@ bool is_cold_jit(const Summary& summary) {
 
 std::vector<Finding> warnings_of(const Analysis& analysis) {
   Warnings warnings(analysis);
+  for (const Run& run : analysis.results().runs) {
+    if (!run.recording || run.recording->caveats.empty()) continue;
+    warnings.findings.push_back(
+        {"Incomplete log", fmt::format("The log of {} {}. It is not ranked by its pauses.", run.conditions.label(),
+                                       fmt::join(run.recording->caveats, ". It "))});
+  }
   add_about_meaning(warnings);
   add_about_jits(warnings);
   add_about_size(warnings);

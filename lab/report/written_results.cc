@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "lab/report/tables.h"
+#include "lab/report/words.h"
 
 namespace lab {
 namespace {
@@ -39,6 +40,18 @@ std::string bullets(std::span<const Finding> findings) {
   return text;
 }
 
+/// What a table must say that is read apart from the findings.
+std::string cautions_of(const Analysis& analysis) {
+  Words old;
+  for (const Run& run : analysis.results().runs) {
+    if (run.measured.format == 1) old.push_back(run.conditions.label());
+  }
+  std::string text =
+      analysis.starved_runs() > 0 ? " The machine was too busy to trust wall time, pauses or latency." : "";
+  if (old.empty() || old.size() == analysis.results().runs.size()) return text;
+  return fmt::format("{} The figures of {} are in format 1, and differ in meaning from the others.", text, listed(old));
+}
+
 std::string failures_section(std::span<const Failure> failures) {
   std::string text = failures.empty() ? "" : "\n## Failures\n";
   for (const Failure& failure : failures.first(std::min(failures.size(), kMostDetails))) {
@@ -69,7 +82,9 @@ std::map<std::string, std::string> result_files(const Analysis& analysis, const 
                                                 std::optional<double> width) {
   std::map<std::string, std::string> files = {{"summary.csv", summary_csv(analysis)},
                                               {"differences.csv", differences_csv(analysis)}};
-  auto add = [&](const Sheet& sheet) {
+  const std::string cautions = cautions_of(analysis);
+  auto add = [&](Sheet sheet) {
+    sheet.caption += cautions;
     files["tables/" + sheet.name + ".md"] = sheet.markdown();
     files["tables/" + sheet.name + ".tex"] = sheet.latex(width.value_or(kDefaultWidth));
   };

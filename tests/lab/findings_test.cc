@@ -141,11 +141,20 @@ TEST_F(Report, ALoneFileIsNotSaidToHaveEndedWell) {
   for (const char* name : {"one", "other"}) {
     lab::Run& run = add({.name = name, .runs = 1})[0];
     run.conditions.runtime = "";
-    run.recording = std::make_shared<Recording>();
+    run.measured.outcome_is_known = false;
   }
   EXPECT_THAT(text(),
               AllOf(Not(HasSubstr("ended well")), Not(HasSubstr("least wall time")), HasSubstr("does not tell how")));
   for (const auto& [name, content] : files()) EXPECT_THAT(content, Not(HasSubstr("95% interval"))) << name;
+}
+
+TEST_F(Report, ALogThatLacksPausesIsNotTheLeast) {
+  add({.name = "partial", .factor = 0.1, .runs = 1})[0].recording =
+      std::make_shared<Recording>(Recording{.caveats = {"leaves out pacing"}});
+  add({.name = "a", .runs = 1});
+  add({.name = "b", .factor = 2, .runs = 1});
+  EXPECT_EQ(findings().verdicts.at(2).best, "a");
+  EXPECT_THAT(text(), HasSubstr("The log of partial leaves out pacing."));
 }
 
 TEST_F(Report, FailuresExplainThemselves) {
@@ -187,6 +196,7 @@ TEST_F(Report, FiguresOfTwoFormatsOrBaselinesAreNeverMixedSilently) {
   for (lab::Run& run : add({.name = "mine", .source = "old"})) run.measured.format = 1;
   add({.name = "mine", .source = "new"});
   EXPECT_THAT(text(), HasSubstr("**Two formats.** The figures of mine (old) are in format 1"));
+  EXPECT_THAT(files().at("tables/cpu-time.tex"), HasSubstr("mine (old) are in format 1"));
   EXPECT_THAT(files().at("differences.csv"), HasSubstr(",formats 1 and 2 differ in meaning\n"));
   EXPECT_THAT(files().at("tables/overheads.md"),
               HasSubstr("| wall time overhead on gclab, format 1 | wall time overhead on gclab, format 2 |"));

@@ -11,6 +11,7 @@
 #include "lab/experiments/minimum_heap.h"
 #include "lab/files.h"
 #include "lab/report/figures/figure_data.h"
+#include "lab/report/sheet.h"
 #include "lab/report/written_results.h"
 
 namespace lab {
@@ -192,15 +193,14 @@ TEST_F(Lab, TextStaysText) {
   table.add({text_field("name", R"(=SUM(1,"<b>"))"), number_field("change", -1.5, 1)});
   table.add({text_field("name", "é"), number_field("change", kNotMeasured, 1)});
   EXPECT_EQ(table.csv(), "name,change\n\"'=SUM(1,\"\"<b>\"\")\",-1.5\né,\n");
-  EXPECT_THAT(table.html(), HasSubstr("<td>=SUM(1,&quot;&lt;b&gt;&quot;)</td>"));
   EXPECT_EQ(table.text(), "name           change\n=SUM(1,\"<b>\")    -1.5\né\n");
   EXPECT_EQ(slug("../a b"), ".._a_b");
 
-  Table marked;
-  marked.add({text_field("a_b", "[1]\\input{x}%\n|<i>"), number_field("ms", "1 ± 2")});
-  EXPECT_THAT(marked.latex(),
+  Sheet marked{"name", "Title", "Caption"};
+  marked.add({}, {{{"a_b"}, {"[1]\\input{x}%\n|<i>"}}, {{"ms", true}, {"1 ± 2"}}});
+  EXPECT_THAT(marked.latex(300),
               HasSubstr(R"({[}1]\textbackslash{}input\{x\}\% \textbar{}\textless{}i\textgreater{} & 1 $\pm$ 2 \\)"));
-  EXPECT_EQ(marked.markdown(), "| a\\_b | ms |\n|---|--:|\n| \\[1\\]\\\\input{x}% \\|\\<i\\> | 1 ± 2 |\n");
+  EXPECT_EQ(marked.markdown(), "| a\\_b | ms |\n|---|--:|\n| \\[1\\]\\\\input{x}% \\|\\<i\\> | 1 ± 2 |\n\nCaption\n");
 }
 
 TEST_F(Lab, RunsReadBackWhateverTheirNamesAndWhereverTheFileIsCut) {

@@ -47,8 +47,7 @@ class Simulated {
 
  private:
   std::normal_distribution<double> normal_;
-  std::shared_ptr<const Recording> no_pauses_ =
-      std::make_shared<Recording>(Recording{.outcome = Recording::Ending::ok});
+  std::shared_ptr<const Recording> no_pauses_ = std::make_shared<Recording>();
 };
 
 inline Difference difference_of(const Analysis& analysis, const char* config, const char* baseline,
