@@ -97,7 +97,8 @@ class Sweeps(Designs):
         self.assertEqual(own["jemalloc"], "")
         # A semispace holds half of its heap back.
         self.assertAlmostEqual(int(own["copying"]) / int(own["mark-compact"]), 2, delta=0.25)
-        self.assertEqual(self.column("heap_bytes")[:2], [str(2 * int(own[name])) for name in ["mark-compact", "copying"]])
+        self.assertEqual(self.column("heap_bytes")[:2],
+                         [str(2 * int(own[name])) for name in ["mark-compact", "copying"]])
         self.assertEqual(set(self.column("outcome")), {"ok"})
 
     def test_mistakes_are_named(self):
@@ -237,7 +238,8 @@ class ChangedFiles(Designs):
         self.compare(**design)
         self.write("design/size.txt", "8")
         self.assertIn("size.txt has changed", self.compare(**design, runs=2).stderr)
-        self.assertEqual([self.text(f"out/{folder}/stdout.txt") for folder in self.column("folder")], [f"{8 * MB}\n"] * 2)
+        self.assertEqual([self.text(f"out/{folder}/stdout.txt") for folder in self.column("folder")],
+                         [f"{8 * MB}\n"] * 2)
         self.assertTrue(8 * MB < self.manifest()["minimum_heap_bytes"]["app"] < 10 * MB)
         old, = self.rows("out/superseded-1/runs.csv")
         self.assertEqual(self.text(f"out/superseded-1/{old['folder']}/stdout.txt"), f"{2 * MB}\n")
