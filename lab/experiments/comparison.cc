@@ -115,8 +115,8 @@ void Comparison::adopt_earlier_results() {
 void Comparison::adopt_original() {
   const auto& [folder, original] = *experiment_.original;
   const Recipe::DefaultHeap default_heap = read_recipe(original).default_heap;
-  for (size_t i = 0; i < experiment_.workloads.size(); i++) {
-    const std::string& name = experiment_.workloads[i].name;
+  for (const Variant& workload : experiment_.workloads) {
+    const std::string& name = workload.name;
     auto adopt = [&](auto& ours, const auto& theirs) {
       if (!theirs.contains(name)) return;
       if (ours.try_emplace(name, theirs.at(name)).first->second != theirs.at(name)) {
