@@ -10,6 +10,7 @@
 
 #include "cli/commands.h"
 #include "gc/config/config.h"
+#include "gc/config/data_directory.h"
 #include "lab/experiments/runner.h"
 #include "lab/files.h"
 #include "vm/launcher/launcher.h"
@@ -120,7 +121,7 @@ int run_java(const Workload& workload, int64_t seed, Words words, const std::opt
   std::ranges::move(workloads::java_arguments(workload, seed, vm::find_jdk()), std::back_inserter(words));
   if (!requests_file && workload.kind != workloads::Kind::suite) return launch(workload, words);
 
-  fs::path scratch = workloads::cache_folder() / fmt::format("run-{}", getpid());
+  fs::path scratch = gc::cache_directory() / fmt::format("run-{}", getpid());
   fs::remove_all(scratch);
   fs::create_directories(scratch);
   if (requests_file) words.insert(words.begin(), workloads::requests_flag(scratch / lab::kRequestsFile));
@@ -168,10 +169,9 @@ Command run_command() {
       .summary = "Runs one workload on one collector",
       .operand = "WORKLOAD",
       .details =
-          "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file. A CONFIG may be a collector's FILE.cc "
-          "too.\n"
-          "A program of your own marks its measured "
-          "phase and records its requests with one class,\nshare/gclab/workloads/java/gclab/Measure.java.",
+          "A WORKLOAD or a CONFIG is a name from gclab list, or a JSON file. A CONFIG may also be a FILE.cc.\n"
+          "A program of your own marks its measured phase and records its requests with one class,\n"
+          "share/gclab/workloads/java/gclab/Measure.java.",
       .options = {{"config", "CONFIG", "The collector. The default is generational."},
                   {"heap", "SIZE", "A heap of this fixed size, such as 64m."},
                   {"seed", "N", "Seeds the workload's random choices. The default is 1."},

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "gc/config/data_directory.h"
 #include "gc/config/names.h"
 #include "lab/files.h"
 #include "lab/teach/lessons.h"
@@ -50,7 +51,7 @@ int run(const Arguments& arguments) {
     lab::write_file(*out, page);
     return 0;
   }
-  fs::path folder = workloads::cache_folder() / "pages";
+  fs::path folder = gc::cache_directory() / "pages";
   fs::create_directories(folder);
   fs::path written = folder / (lab::slug(file.stem().string()) + ".html");
   lab::write_file(written, page);

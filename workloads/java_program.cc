@@ -52,7 +52,7 @@ Words driver_arguments(const Workload& workload, int64_t seed, const fs::path& j
   Words class_path = find_jars(workload);
   fs::path source = java_sources() / fs::path(workload.program + ".java").filename();
   fs::path classes =
-      cache_folder() / fmt::format("{}-{:x}", source.stem().string(), fingerprint(java_sources(), class_path));
+      gc::cache_directory() / fmt::format("{}-{:x}", source.stem().string(), fingerprint(java_sources(), class_path));
   if (!fs::exists(classes)) {
     compile(source, {"-sourcepath", java_sources(), "-cp", fmt::to_string(fmt::join(class_path, ":"))}, jdk, classes);
   }
@@ -67,7 +67,7 @@ Words driver_arguments(const Workload& workload, int64_t seed, const fs::path& j
 
 /// It is compiled against the signatures in suites/api, of which no class is made. So one fits every release.
 std::string compiled_plug_in(const std::string& name, const fs::path& jdk) {
-  fs::path classes = cache_folder() / fmt::format("{}-{:x}", name, fingerprint(java_sources(), {}));
+  fs::path classes = gc::cache_directory() / fmt::format("{}-{:x}", name, fingerprint(java_sources(), {}));
   if (!fs::exists(classes)) {
     compile(java_sources() / "suites" / (name + ".java"),
             {java_sources() / "gclab/Measure.java", "--release", "8", "-implicit:none", "-cp", "", "-sourcepath",
@@ -125,17 +125,9 @@ std::vector<std::string> find_jars(const Workload& workload) {
   return paths;
 }
 
-fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "gclab";
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && *home == '/') return fs::path(home) / ".cache/gclab";
-  throw gc::InputError("set HOME or XDG_CACHE_HOME, so that there is a place for the cache of gclab");
-}
-
 fs::path compiled_classes(const fs::path& source, const fs::path& jdk) {
   size_t version = std::hash<std::string>()(read_text(source));
-  fs::path classes = cache_folder() / fmt::format("{}-{:x}", source.stem().string(), version);
+  fs::path classes = gc::cache_directory() / fmt::format("{}-{:x}", source.stem().string(), version);
   if (!fs::exists(classes)) compile(source, {"-sourcepath", source.parent_path(), "-cp", ""}, jdk, classes);
   return classes;
 }

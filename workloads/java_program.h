@@ -4,9 +4,6 @@
 
 namespace workloads {
 
-/// Where gclab keeps what it can make again. Throws InputError.
-std::filesystem::path cache_folder();
-
 /// The folder with the sources of the drivers, and of the class gclab.Measure.
 std::filesystem::path java_sources();
 
