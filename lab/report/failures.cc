@@ -71,7 +71,10 @@ void explain_output(Failure& failure, const Run& run, const Run& other) {
     failure.text += R"( No output had a majority; if it should vary, give the workload "check_output": false.)";
   std::ifstream own_output(run.place / kOutputFile);
   std::ifstream other_output(other.place / kOutputFile);
-  if (!own_output || !other_output) return;
+  if (!own_output || !other_output) {
+    failure.text += " The outputs' files are gone, so what differed is not known.";
+    return;
+  }
   for (size_t number = 1; own_output || other_output; number++) {
     const auto own = next_line(own_output);
     const auto expected = next_line(other_output);

@@ -80,7 +80,8 @@ void add_ranked_rows(Sheet& sheet, const Analysis& analysis, const Scope& scope)
       fields.push_back(value_field(heading_of(metric), value_cell(entry, metric)));
       fields.push_back(ratio_field(analysis, entry, references[metric.index], metric));
     }
-    double throughput = is_left_out(scope, entry) ? kNotMeasured : mean_over(entry, &Summary::throughput);
+    const bool has_pauses = entry.has_ratios(kTotalPause) || entry.series[kTotalPause.index].has_zero();
+    const double throughput = has_pauses ? mean_over(entry, &Summary::throughput) : kNotMeasured;
     fields.push_back(value_field("throughput (%)", plain_cell(100 * throughput)));
     fields.push_back({{"runs"}, outcomes_cell(scope, entry)});
     sheet.add(tags_of(scope, entry), std::move(fields));

@@ -80,7 +80,7 @@ void add_distributions(Summary& summary) {
     read_requests(run.place / kRequestsFile, requests);
     if (requests.latency_ms.empty()) continue;
     std::ranges::sort(requests.latency_ms);
-    if (run.measured.format == 1) summary.latency_p99_ms[i] = gc::percentile(requests.latency_ms, 99);
+    if (std::isnan(run.measured.latency_p99_ms)) summary.latency_p99_ms[i] = gc::percentile(requests.latency_ms, 99);
     service.add(requests.service_ms);
     latency.add(requests.latency_ms);
   }

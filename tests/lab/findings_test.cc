@@ -204,7 +204,8 @@ TEST_F(Report, FiguresOfTwoFormatsOrBaselinesAreNeverMixedSilently) {
 
 TEST_F(Report, ItSaysWhenRunsCannotCarryAConclusion) {
   for (lab::Run& run : add({.name = "brief", .factor = 0.05})) run.measured.collections = 3;
-  for (auto [name, iterations] : {std::pair{"cold", std::vector{9.0}}, {"warming", {9, 5, 3}}, {"warm", {9, 3, 3}}}) {
+  for (const auto& [name, iterations] :
+       {std::pair{"cold", std::vector{9.0}}, {"warming", {9, 5, 3}}, {"warm", {9, 3, 3}}}) {
     for (lab::Run& run : add({.name = name})) {
       run.conditions.runtime = "hotspot 17";
       run.measured.startup_ms = 50;
