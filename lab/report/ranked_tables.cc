@@ -147,7 +147,7 @@ Sheet pivot_sheet(const Analysis& analysis, const Metric& metric) {
         std::ranges::none_of(scope->entries, [](const Entry& each) { return each.has_ratios(kLatency); }))
       continue;
     Sheet::Fields fields = {name_field("heap", scope->heap),
-                            name_field("workload", scope->is_mean() ? "geometric mean" : scope->workload)};
+                            name_field("workload", scope->is_mean() ? "geomean" : scope->workload)};
     const Entry* baseline = analysis.reference(*scope, metric);
     for (const std::string& label : analysis.labels()) {
       fields.push_back({{.name = label, .is_number = true, .config = label},

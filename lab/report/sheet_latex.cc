@@ -11,7 +11,7 @@
 namespace lab {
 namespace {
 
-constexpr double kGap = 6;  ///< Between columns.
+constexpr double kGap = 5;  ///< Between columns.
 /// A longer `tabular` might not fit on a page.
 constexpr size_t kMostLines = 50;
 /// A line may break after these.
@@ -123,7 +123,9 @@ class Layout {
   /// If `wraps`, headers and words may take several lines. Numbers never do.
   double needed_width(size_t column, bool wraps) const {
     auto needed = [&](const std::string& text) {
-      return wraps ? std::max(widest_piece(text), width_of(text) / 3) : width_of(text);
+      constexpr double kTooShortToWrap = 26;
+      return wraps && width_of(text) > kTooShortToWrap ? std::max(widest_piece(text), width_of(text) / 3)
+                                                       : width_of(text);
     };
     double width = needed(sheet_.columns[column].name);
     for (const Sheet::Row& row : sheet_.rows) {

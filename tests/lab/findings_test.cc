@@ -234,7 +234,7 @@ TEST_F(Report, ABaselineNormalisesAPivotedTableWithAGeometricMean) {
   }
   EXPECT_THAT(files("b|c").at("tables/wall-time.md"), StartsWith("| heap | workload | a | b\\|c |\n|---|---|--:|--:|\n"
                                                                  "| 2x | u | 2.00x | 1 |\n| 2x | v | 0.0200x | 1 |\n"
-                                                                 "| 2x | geometric mean | 0.20x | 1 |\n"));
+                                                                 "| 2x | geomean | 0.20x | 1 |\n"));
   EXPECT_THAT([&] { files("b-d"); }, testing::ThrowsMessage<gc::InputError>(HasSubstr("--baseline: unknown config")));
 }
 
