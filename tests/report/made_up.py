@@ -162,7 +162,7 @@ def logs(folder):
 SOURCES = {
     "single-runs": lambda folder: results(folder, [*map(config, TEN[:2])], runs=1),
     "two": lambda folder: results(folder, [*map(config, TEN[:2])]),
-    "ten": lambda folder: results(folder, [*map(config, TEN)], ["trees", "h2", "lucene"], [1.5, 2, 4], 4, own_heaps=True),
+    "ten": lambda folder: results(folder, [*map(config, TEN)], ["trees", "h2"], [2, 4], 6, own_heaps=True),
     "thirty": thirty,
     "sweep": sweep,
     "loads": lambda folder: results(folder, [*map(config, TEN[5:8])], ["shop"], runs=3, loads=[500, 1000, 2000]),

@@ -26,7 +26,7 @@ async function writeFigures(jobs, points, require) {
   const run = require('util').promisify(require('child_process').execFile);
   for (const [i, {name, source, columns, records}] of jobs.entries()) {
     try {
-      const {text, height} = await paperSvg(checkedFigure(CHARTS[name], columns, records), points);
+      const {text, height} = paperSvg(checkedFigure(CHARTS[name], columns, records), points);
       fs.writeFileSync(`${i}.svg`, text);
       const dpi = String(Math.min(300, Math.floor(MOST_PIXELS * 72 / height)));
       await Promise.all([

@@ -225,11 +225,11 @@ function layOut(figure, width, height = Infinity) {
  * @param {Figure} figure
  * @param {number} points Of 1/72 inch.
  */
-async function paperSvg(figure, points) {
+function paperSvg(figure, points) {
   const scale = 8 / SIZE;
   const {spec} = layOut(figure, points / scale, 8.5 * 72 / scale);
   const height = spec.height * scale;
   const size = ` width="${points}pt" height="${height.toFixed(2)}pt" viewBox="0 0 ${spec.width} ${spec.height}"`;
-  const svg = (await renderSvg(spec)).replace(/ width="[^"]*" height="[^"]*" viewBox="[^"]*"/, size);
+  const svg = renderSvg(spec).replace(/ width="[^"]*" height="[^"]*" viewBox="[^"]*"/, size);
   return {text: `<?xml version="1.0" encoding="utf-8"?>\n${svg}\n`, height};
 }

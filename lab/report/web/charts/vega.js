@@ -17,18 +17,19 @@ function addVegaModule(name, source) {
 }
 
 /**
+ * It does not use Vega's toSVG, which gives a promise, because a browser that prints does not wait for one.
  * @param {Item} spec
- * @returns {Promise<string>}
+ * @returns {string}
  */
-async function renderSvg(spec) {
+function renderSvg(spec) {
   const view = new vega.view.View(vega.parser.parse(spec), {renderer: 'none'});
   // Vega would log an error, and go on to draw a part of the figure.
   let failure = null;
   view.error = (/** @type {Error} */ error) => failure = error;
-  const svg = await view.toSVG();
-  view.finalize();
+  view.run().finalize();
   if (failure) throw failure;
-  return svg;
+  const renderer = new vega.scenegraph.SVGStringRenderer().initialize(null, spec.width, spec.height, [0, 0]);
+  return renderer.background('white').render(view.scenegraph().root).svg();
 }
 
 /**
@@ -113,5 +114,5 @@ function figureSpec(width, height, marks) {
     text: {font: FONT, fontSize: SIZE, lineHeight: LINE, fill: INK},
     symbol: {size: 42}
   };
-  return {width, height, autosize: 'none', padding: 0, background: 'white', config, marks};
+  return {width, height, autosize: 'none', padding: 0, config, marks};
 }

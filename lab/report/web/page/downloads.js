@@ -15,11 +15,11 @@ const svgOf = (name) => paperSvg(figureOf(CHARTS[name], rowsOf(name), chosen.zoo
 /** @type {Record<string, (name: string) => Promise<Blob | null>>} */
 const FORMATS = {
   async svg(name) {
-    return new Blob([(await svgOf(name)).text], {type: 'image/svg+xml'});
+    return new Blob([svgOf(name).text], {type: 'image/svg+xml'});
   },
   async png(name) {
     const MOST_PIXELS = 16000;
-    const {text, height} = await svgOf(name);
+    const {text, height} = svgOf(name);
     const image = Object.assign(new Image(), {src: `data:image/svg+xml,${encodeURIComponent(text)}`});
     await image.decode();
     const scale = Math.min(300 / 72, MOST_PIXELS / height);

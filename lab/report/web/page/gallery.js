@@ -100,14 +100,13 @@ function stateOf(element) {
 }
 
 /** @param {HTMLElement} element */
-async function drawFigure(element) {
+function drawFigure(element) {
   const [name, picture] = [element.dataset.name ?? '', one('.picture', element)];
   element.dataset.state = stateOf(element);
   const figure = figureOf(CHARTS[name], rowsOf(name), chosen.zoom);
   const width = Math.max(picture.clientWidth, 240);
   const parts = figure.panels.length === 0 ? [] : chosen.isPrinting ? sheetsOf(figure, width) : [layOut(figure, width)];
-  const svgs = await Promise.all(parts.map((part) => renderSvg(part.spec)));
-  picture.innerHTML = svgs.join('');
+  picture.innerHTML = parts.map((part) => renderSvg(part.spec)).join('');
   for (const [i, svg] of picture.querySelectorAll('svg').entries()) {
     drawings.set(svg, parts[i]);
     svg.setAttribute('role', 'img');
@@ -128,10 +127,12 @@ async function drawFigures() {
   for (const element of all('figure')) {
     if (round !== drawingRound) return;
     if (element.offsetParent === null || element.dataset.state === stateOf(element)) continue;
-    await drawFigure(element).catch((error) => {
+    try {
+      drawFigure(element);
+    } catch (error) {
       console.error(error);
-      one('.picture', element).textContent = `This figure cannot be drawn: ${error.message}`;
-    });
+      one('.picture', element).textContent = `This figure cannot be drawn: ${error}`;
+    }
     // Printing does not wait for a later task.
     if (!chosen.isPrinting) await new Promise((resolve) => setTimeout(resolve));
   }
