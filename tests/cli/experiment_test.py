@@ -1,9 +1,7 @@
 """Experiments that are cut short or split up, and reports."""
 
-import html
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -150,7 +148,8 @@ class Report(Case):
                 f"{folder}/runs.csv", "".join(",".join(line) + "\n" for line in [rows[0], *map(dict.values, rows)])
             )
         self.gclab("report", "before", "after", "--out", "change")
-        self.assertIn("mine (after) took 0.80x as long as mine (before) on trees in 8 MB.", self.text("change/findings.md"))
+        self.assertIn("mine (after) took 0.80x as long as mine (before) on trees in 8 MB.",
+                      self.text("change/findings.md"))
         self.assertAlmostEqual(float(self.rows("change/figures/change-wall.csv")[0]["change_percent"]), -20, 1)
         self.assertIn("not overwritten", self.gclab("report", "before", "--out", "after", status=2).stderr)
 

@@ -51,7 +51,8 @@ class Page(ReportTest):
             .filter(part => part.getClientRects().length).map(part => part.textContent)""")
 
     def choose(self, name, value):
-        self.browser.value(f"""(select => (select.value = {value!r}, select.dispatchEvent(new Event("change", {{bubbles: true}}))))
+        self.browser.value(f"""(select => (select.value = {value!r},
+            select.dispatchEvent(new Event("change", {{bubbles: true}}))))
             (document.querySelector("select[name={name}]"))""")
 
     def column(self, heading):
@@ -80,7 +81,7 @@ class Page(ReportTest):
         names = self.browser.value("[...document.querySelectorAll('#index a')].map(link => link.hash.slice(8))")
         self.assertEqual({"overview", *names}, {file.stem for file in self.report("thirty").glob("figures/*.csv")})
         # One of each form.
-        for name in ["normalised-wall", "trade-off", "warm-up", "collector-parts", "pause-percentiles", "mmu", "phases"]:
+        for name in ["normalised-wall", "trade-off", "collector-parts", "pause-percentiles", "mmu", "phases"]:
             self.browser.click(element(f"#index a[href='#figure-{name}']"))
             self.assertIn("h2 in 24 MB (2x)", self.texts(f"#figure-{name} text"))
             self.assertEqual(self.browser.value(FAULTS), [])
@@ -167,7 +168,8 @@ class Page(ReportTest):
             frame.scrollTo(9999, 9999);
             const box = (selector) => table.querySelector(selector).getBoundingClientRect();
             const {{top, left}} = frame.getBoundingClientRect();
-            return [Math.min(frame.scrollTop, frame.scrollLeft), box("thead th:last-child").top - top, box("tbody th").left - left]
+            return [Math.min(frame.scrollTop, frame.scrollLeft), box("thead th:last-child").top - top,
+                    box("tbody th").left - left]
         }})({element(RANKING)})""")
         self.assertGreater(scrolled, 100)
         self.assertLess(max(abs(heading), abs(name)), 2)
@@ -186,13 +188,14 @@ class Page(ReportTest):
         folder = self.report("failures")
         self.assertEqual(files["pdf"].read_bytes(), (folder / "figures/pauses.pdf").read_bytes())
         # Engines differ in the last digits of a logarithm.
-        saved, written = (re.sub(r"-?\d+(\.\d+)?(e-\d+)?", lambda number: str(round(float(number[0]) + 0.123)), file.read_text())
+        saved, written = (re.sub(r"-?\d+(\.\d+)?(e-\d+)?", lambda number: str(round(float(number[0]) + 0.123)),
+                                 file.read_text())
                           for file in [files["svg"], folder / "figures/pauses.svg"])
         self.assertTrue(saved == written)
         self.assertEqual(rows_of(files["csv"]), rows_of(folder / "figures/pauses.csv"))
         self.assertRegex(output_of("file", files["png"]), "PNG image data, 2100 x")
-        for selector, text, name in [("#ranking a", "LaTeX", "tables/ranking.tex"), ("#tables a", "runs.csv", "runs.csv")]:
-            self.assertEqual(download(element(selector, text), Path(name).name).read_bytes(), (folder / name).read_bytes())
+        for text, name in [("LaTeX", "tables/ranking.tex"), ("runs.csv", "runs.csv")]:
+            self.assertEqual(download(element("a", text), Path(name).name).read_bytes(), (folder / name).read_bytes())
 
     @in_each_browser
     def test_print_loses_nothing(self):

@@ -85,13 +85,15 @@ class Browser:
     def picture(self, whole=False):
         self.value("0")
         origin = "document" if whole else "viewport"
-        return base64.b64decode(self.command("browsingContext.captureScreenshot", context=self.context, origin=origin)["data"])
+        answer = self.command("browsingContext.captureScreenshot", context=self.context, origin=origin)
+        return base64.b64decode(answer["data"])
 
     def printed(self):
         """On A4, as PDF."""
         self.value("0")
-        paper = {"page": {"width": 21, "height": 29.7}, "margin": dict.fromkeys(["top", "bottom", "left", "right"], 1.2)}
-        return base64.b64decode(self.command("browsingContext.print", context=self.context, shrinkToFit=False, **paper)["data"])
+        answer = self.command("browsingContext.print", context=self.context, page={"width": 21, "height": 29.7},
+                              margin=dict.fromkeys(["top", "bottom", "left", "right"], 1.2), shrinkToFit=False)
+        return base64.b64decode(answer["data"])
 
 
 class Chromium(Browser):
@@ -123,7 +125,8 @@ class Firefox(Browser):
         (profile / "user.js").write_text(
             "".join(f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items()))
         self.process = subprocess.Popen(
-            ["firefox-esr", "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0", "about:blank"],
+            ["firefox-esr", "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0",
+             "about:blank"],
             env={**os.environ, "HOME": str(profile)}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         note = profile / "WebDriverBiDiServer.json"
         wait_for(lambda: self.process.poll() is not None or (note.exists() and note.read_text().endswith("}")))

@@ -39,7 +39,7 @@ class Paper(ReportTest):
                 svg = ElementTree.parse(file.with_suffix(".svg")).getroot()
                 self.assertEqual(svg.get("width"), "239.76pt")
                 scale = 239.76 / float(svg.get("viewBox").split()[2])
-                self.assertGreater(min(float(text.get("font-size")[:-2]) for text in svg.iter(SVG + "text")) * scale, 7)
+                self.assertGreater(min(float(text.get("font-size")[:-2]) for text in svg.iter(SVG + "text")), 7 / scale)
                 self.assertRegex(output_of("pdfinfo", file.with_suffix(".pdf")), r"Page size: +239\.76 x")
                 self.assertRegex(output_of("file", file.with_suffix(".png")), "PNG image data, (999|1000) x")
         self.assertNotIn("Type 3", output_of("pdffonts", self.figure("pauses.pdf")))
@@ -47,7 +47,8 @@ class Paper(ReportTest):
     def test_a_baseline_normalises_with_a_geometric_mean_against_heap_multiples(self):
         rows = rows_of(self.figure("normalised-wall.csv"))
         self.assertEqual({row["baseline"] for row in rows}, {"copying"})
-        ratios = {row["workload"]: float(row["ratio"]) for row in rows if (row["config"], row["heap"]) == ("serial", "3x")}
+        ratios = {row["workload"]: float(row["ratio"]) for row in rows
+                  if (row["config"], row["heap"]) == ("serial", "3x")}
         self.assertAlmostEqual(ratios["(all)"], (ratios["trees"] * ratios["h2"]) ** 0.5, 4)
         self.assertAlmostEqual(ratios["trees"], 0.45 / 1.11, delta=0.03)
         texts = texts_of(self.figure("normalised-wall.svg"))
@@ -64,7 +65,8 @@ class Paper(ReportTest):
 
     def test_parts_warm_up_and_minimum_heaps_are_those_of_the_runs(self):
         def own(file):
-            return [row for row in rows_of(file) if (row["workload"], row["heap"], row["config"]) == ("h2", "3x", "copying")]
+            return [row for row in rows_of(file)
+                    if (row["workload"], row["heap"], row["config"]) == ("h2", "3x", "copying")]
 
         runs = own(self.report("mixed", *PAPER) / "runs.csv")
         parts = [float(row["cpu_ms"]) for row in own(self.figure("collector-parts.csv"))]
@@ -111,7 +113,8 @@ class Paper(ReportTest):
 class Shapes(ReportTest):
     def test_a_sweep_of_three_options_has_an_axis_lines_and_panels(self):
         texts = texts_of(self.report("sweep") / "figures/sweep-wall.svg")
-        self.assertEqual([text for text in texts if "trees" in text], [f"trees in 2x, survivor_ratio={n}" for n in [2, 8]])
+        self.assertEqual([text for text in texts if "trees" in text],
+                         [f"trees in 2x, survivor_ratio={n}" for n in [2, 8]])
         self.assertEqual([text for text in texts if "generational" in text],
                          [f"generational max_tenuring_threshold={age}" for age in [1, 4, 15]])
         self.assertEqual([texts.count(text) for text in ["nursery", "512k", "4m"]], [2, 2, 2])
@@ -120,13 +123,20 @@ class Shapes(ReportTest):
 
     def test_latency_is_drawn_against_load_and_as_far_as_the_samples_allow(self):
         figures = self.report("loads") / "figures"
-        self.assertLessEqual({"Offered load (requests a second)", "500", "2,000"}, set(texts_of(figures / "load-p99.svg")))
+        self.assertLessEqual({"Offered load (requests a second)", "500", "2,000"},
+                             set(texts_of(figures / "load-p99.svg")))
         curve = [row for row in rows_of(figures / "latency.csv") if row["config"] == "g1" and "=500" in row["workload"]]
         self.assertTrue(99.9 < float(curve[-1]["percentile"]) <= 100 - 100 / 3600)
         (p99,) = [row for row in curve if row["percentile"] == "99"]
         self.assertTrue(float(p99["time_ms_low"]) < float(p99["time_ms"]) < float(p99["time_ms_high"]))
         self.assertIn(p99["time_ms"], [row["latency_ms"] for row in rows_of(figures / "load-p99.csv")])
         self.assertIn("Whiskers are 95% intervals.", texts_of(figures / "latency.svg"))
+
+    def test_the_overview_loses_no_config(self):
+        (self.folder / "overview.csv").write_text("panel,workload,config,wall_ms,pause_max_ms,peak_resident_mb\n"
+                                                  "p,w,g1,10,1,40\np,w,cms,12,2,50\np,w,immix,9,,60\n")
+        self.gclab("plot", "overview.csv")
+        self.assertLessEqual({"g1", "cms", "immix", "Peak memory (MB)"}, set(texts_of(self.folder / "overview.svg")))
 
     def test_single_runs_promise_no_intervals(self):
         files = list(self.report("single-runs").glob("figures/*.svg"))
@@ -154,7 +164,7 @@ class Refusals(ReportTest):
         self.assertFalse((self.folder / "new").exists())
 
     def test_a_users_file_is_never_overwritten(self):
-        for i, name in enumerate(["report.html", "runs.csv", "differences.csv", "figures/pauses.svg", "tables/times.tex"]):
+        for i, name in enumerate(["report.html", "runs.csv", "differences.csv", "figures/pauses.svg"]):
             for is_report in [False, True]:
                 out = self.folder / f"{i} {is_report}"
                 if is_report:

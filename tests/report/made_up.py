@@ -45,7 +45,7 @@ def statistics_of(chance, collector, work_ms, heap_bytes, multiple, slowness):
         time += ms
     concurrent = [{"start_ms": pause["start_ms"] + pause["duration_ms"], "duration_ms": work_ms / count}
                   for pause in pauses[::8] if collector in ["cms", "g1", "tri-color"]]
-    ages = [{"age_bytes": 1024 << i, "bytes": 1024 << max(i - 1, 0), "live_bytes": int((1024 << max(i - 1, 0)) * 0.7**i)}
+    ages = [{"age_bytes": 1024 << i, "bytes": 512 << max(i, 1), "live_bytes": int((512 << max(i, 1)) * 0.7**i)}
             for i in range(14) if collector == "mark-compact"]
     return {"format": 2, "outcome": "ok", "wall_ms": time + work_ms / (count + 1), "pauses": pauses,
             "concurrent_phases": concurrent, "lifetimes": ages}
@@ -115,9 +115,10 @@ def results(folder, configs, workloads=("trees",), multiples=(2,), runs=5, loads
 
 
 def thirty(folder):
-    flags = [config("hotspot", f"hotspot -XX:+UnlockExperimentalVMOptions -XX:+Use{name}GC -XX:+AlwaysPreTouch", 1 + i / 9)
+    words = "hotspot -XX:+UnlockExperimentalVMOptions -XX:+Use{}GC -XX:+AlwaysPreTouch"
+    flags = [config("hotspot", words.format(name), 1 + i / 9)
              for i, name in enumerate(["Serial", "Parallel", "G1", "Z", "Shenandoah"])]
-    tuned = [config(name, f"{name}-{kind}", slowness) for name in TEN[:7] for kind, slowness in [("a", 1.1), ("b", 1.3)]]
+    tuned = [config(name, f"{name}-{slowness}", slowness) for name in TEN[:7] for slowness in [1.1, 1.3]]
     return results(folder, [*map(config, [*TEN, "epsilon"]), *flags, *tuned], ["trees", "h2"], runs=3)
 
 

@@ -95,17 +95,18 @@ void Datasets::add(std::string_view figure, size_t place, Table::Row values, boo
   if (dataset.columns.empty()) dataset.columns = values;
   dataset.places.push_back(place);
   for (Table::Field& field : values) dataset.cells.push_back(std::move(field.value));
-  if (has_value) scopes_with_values_[std::string(figure)].insert(places_[place].scope);
+  if (has_value) dataset.scopes_with_values.insert(places_[place].scope);
 }
 
 const Datasets::Dataset* Datasets::find(std::string_view figure) const {
-  return scopes_with_values_.contains(figure) ? &datasets_.find(figure)->second : nullptr;
+  auto found = datasets_.find(figure);
+  return found == datasets_.end() || found->second.scopes_with_values.empty() ? nullptr : &found->second;
 }
 
 Table Datasets::table(const FigureKind& figure, const Selection& selection) const {
   Table table;
   const Dataset* dataset = find(figure.name);
-  auto has_values = [&](size_t scope) { return scopes_with_values_.find(figure.name)->second.contains(scope); };
+  auto has_values = [&](size_t scope) { return dataset->scopes_with_values.contains(scope); };
   if (dataset == nullptr || std::ranges::none_of(selection[figure.reach], has_values)) return table;
 
   const size_t width = dataset->columns.size();

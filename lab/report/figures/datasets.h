@@ -25,6 +25,7 @@ class Datasets {
 
   struct Dataset {
     Table::Row columns{};
+    std::set<size_t> scopes_with_values{};
     std::vector<size_t> places{};      ///< Of each row.
     std::vector<std::string> cells{};  ///< Row after row.
   };
@@ -53,7 +54,6 @@ class Datasets {
   std::vector<Place> places_;
   std::vector<std::string> failures_;  ///< By place.
   std::map<std::string, Dataset, std::less<>> datasets_;
-  std::map<std::string, std::set<size_t>, std::less<>> scopes_with_values_;
 };
 
 }  // namespace lab

@@ -77,7 +77,7 @@ Json places_json(const Datasets& data) {
 }
 
 /// Written as text, because a tree of a million values would take many times the room.
-std::string dataset_json(const FigureKind& figure, const Datasets::Dataset& dataset) {
+std::string dataset_json(const Datasets::Dataset& dataset) {
   std::string rows;
   auto cell = dataset.cells.begin();
   for (size_t place : dataset.places) {
@@ -91,8 +91,7 @@ std::string dataset_json(const FigureKind& figure, const Datasets::Dataset& data
   }
   Words columns(dataset.columns.size());
   std::ranges::transform(dataset.columns, columns.begin(), &Table::Field::column);
-  return fmt::format(R"({{"reach":"{}","columns":{},"rows":[{}]}})", kReachNames[static_cast<size_t>(figure.reach)],
-                     script_literal(columns), rows);
+  return fmt::format(R"({{"columns":{},"rows":[{}]}})", script_literal(columns), rows);
 }
 
 std::string block(std::string_view name, std::string_view json) {
@@ -115,12 +114,14 @@ std::string choices_html(const PageParts& parts) {
 
 std::string data_html(const PageParts& parts) {
   std::string html;
-  Json figures = Json::array();
+  Json figures = Json::object();
   for (const FigureKind& figure : kFigures) {
     const Datasets::Dataset* dataset = parts.data.find(figure.name);
     if (dataset == nullptr) continue;
-    html += block(figure.name, dataset_json(figure, *dataset));
-    if (parts.has_figures) figures.push_back(figure.name);
+    html += block(figure.name, dataset_json(*dataset));
+    if (!parts.has_figures) continue;
+    figures[std::string(figure.name)] = {{"reach", kReachNames[static_cast<size_t>(figure.reach)]},
+                                         {"scopes", dataset->scopes_with_values}};
     if (auto pdf = parts.folder / fmt::format("figures/{}.pdf", figure.name); std::filesystem::exists(pdf)) {
       html += block(pdf.filename().string(), script_literal(data_url(pdf)));
     }

@@ -16,8 +16,8 @@ namespace {
 constexpr size_t kShortTable = 24;
 
 std::string head_html(const Sheet& sheet) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < sheet.name_columns; i++) names.push_back(escape_html(sheet.columns[i].name));
+  std::vector<std::string> names(sheet.name_columns);
+  for (size_t i = 0; i < names.size(); i++) names[i] = escape_html(sheet.columns[i].name);
   std::string html = fmt::format(R"(<tr><th scope="col"><button>{}</button></th>)", fmt::join(names, " · "));
   for (const Sheet::Column& column : std::span(sheet.columns).subspan(sheet.name_columns)) {
     html +=

@@ -116,21 +116,23 @@ const latencyUnderLoad = (percent) => ({
 });
 
 /**
- * Sets what a user waits for against what it costs, in the first two metrics that the runs have.
+ * Sets what a user waits for against what it costs. A metric that every config has comes first, so that none is lost.
  * @param {Row[]} rows
  * @returns {Partial<Chart>}
  */
 function overviewAxes(rows) {
-  /** @type {(choices: string[][]) => string[]} */
-  const firstOf = (choices) => choices.find(([column]) => rows.some((row) => numberIn(row, column) > 0)) ?? ['', ''];
-  const cpu = ['cpu_ms', 'CPU time (ms)'];
-  const [x, xLabel] = firstOf([
-    ['latency_p99_ms', 'p99 latency (ms)'], ['pause_max_ms', 'Longest pause (ms)'],
-    ['peak_resident_mb', 'Peak memory (MB)'], cpu
-  ]);
-  // The rate of requests fixes a server's wall time.
+  const [latency, cpu] = [['latency_p99_ms', 'p99 latency (ms)'], ['cpu_ms', 'CPU time (ms)']];
+  const waits = [latency, ['pause_max_ms', 'Longest pause (ms)'], ['peak_resident_mb', 'Peak memory (MB)']];
   const costs = [['wall_ms', 'Wall time (ms)'], ['paused_percent', 'Time paused (%)'], cpu];
-  const [value, label] = firstOf(x === 'latency_p99_ms' ? [cpu, ...costs] : costs);
+  const measured = rows.filter((row) => costs.some(([column]) => has(row, column)));
+  /** @type {(choices: string[][]) => string[]} */
+  const firstOf = (choices) => {
+    const known = choices.filter(([column]) => measured.some((row) => numberIn(row, column) > 0));
+    return known.find(([column]) => measured.every((row) => has(row, column))) ?? known[0] ?? ['', ''];
+  };
+  const [x, xLabel] = firstOf(waits);
+  // The rate of requests fixes a server's wall time.
+  const [value, label] = firstOf(x === latency[0] ? [cpu, ...costs] : costs);
   return {x, xLabel, value: x ? value : '', label};
 }
 

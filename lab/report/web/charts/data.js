@@ -133,10 +133,12 @@ const rowNames = (panel) => JSON.stringify(panel.series.map((series) => series.n
  */
 function notesOf(chart, panel, width) {
   const MOST_LINES = 3;
-  const noted = panel.rows.filter((row) => row.note && (!chart.form.rowHeight || has(row, chart.value)));
+  const isUnplaced = (/** @type {Row} */ row) => chart.x && !(has(row, chart.value) && has(row, chart.x));
+  const noteOf = (/** @type {Row} */ row) => row.note || (isUnplaced(row) ? 'no value' : '');
+  const noted = panel.rows.filter((row) => noteOf(row) && (!chart.form.rowHeight || has(row, chart.value)));
   const hasHeaps = distinct(panel.rows, 'heap').length > 1;
   /** @type {(isBrief: boolean) => string[]} */
-  const lines = (isBrief) => [...groupBy(noted, (row) => row.note)].flatMap(([note, rows]) => {
+  const lines = (isBrief) => [...groupBy(noted, noteOf)].flatMap(([note, rows]) => {
     const configs = distinct(rows, 'config');
     const areAll = configs.length === distinct(panel.rows, 'config').length;
     const count = areAll ? 'all configs' : `${configs.length} configs`;

@@ -24,13 +24,33 @@ function figureElement(name) {
   return figure;
 }
 
+/** @type {Map<string, string>} By topic, the figure that the reader opened. */
+const opened = new Map();
+
+/** @param {string} name */
+function hasValues(name) {
+  const {reach, scopes} = report.figures[name];
+  return chosen.view.reach[reach].some((scope) => scopes.includes(scope));
+}
+
+/** Offers only the figures that have something to show of the chosen workloads and heaps. */
+function updateGallery() {
+  for (const part of all('[data-name]')) part.hidden = !hasValues(part.dataset.name ?? '');
+  for (const entry of all('#index > div')) entry.hidden = !one('a:not([hidden])', entry);
+  for (const topic of all('.topic')) {
+    const names = all('figure:not([hidden])', topic).map((figure) => figure.dataset.name ?? '');
+    const open = names.find((name) => name === opened.get(CHARTS[name].topic)) ?? names[0];
+    topic.hidden = names.length === 0;
+    for (const figure of all('figure', topic)) figure.classList.toggle('closed', figure.dataset.name !== open);
+    for (const tab of all('.tabs button', topic)) tab.setAttribute('aria-pressed', String(tab.dataset.name === open));
+  }
+  drawFigures();
+}
+
 /** @param {string} name */
 function openFigure(name) {
-  const topic = document.getElementById(`figure-${name}`)?.closest('.topic');
-  if (!topic) return;
-  for (const figure of all('figure', topic)) figure.classList.toggle('closed', figure.dataset.name !== name);
-  for (const tab of all('.tabs button', topic)) tab.setAttribute('aria-pressed', String(tab.dataset.name === name));
-  drawFigures();
+  opened.set(CHARTS[name].topic, name);
+  updateGallery();
 }
 
 /**
@@ -38,14 +58,12 @@ function openFigure(name) {
  * @param {string[]} names
  */
 function topicElement(topic, names) {
-  const tabs = names.map((name, i) => {
+  const tabs = names.map((name) => {
     const tab = make('button', {type: 'button', onclick: () => openFigure(name)}, CHARTS[name].title);
     tab.dataset.name = name;
-    tab.setAttribute('aria-pressed', String(i === 0));
     return tab;
   });
   const figures = names.map(figureElement);
-  for (const figure of figures.slice(1)) figure.classList.add('closed');
   return make('div', {className: 'topic'}, make('h3', {}, topic), make('p', {className: 'tabs'}, ...tabs), ...figures);
 }
 
@@ -56,12 +74,14 @@ function indexLink(name) {
     openFigure(name);
     document.getElementById(`figure-${name}`)?.closest('.topic')?.scrollIntoView();
   };
-  return make('a', {href: `#figure-${name}`, onclick}, CHARTS[name].title);
+  const link = make('a', {href: `#figure-${name}`, onclick}, CHARTS[name].title);
+  link.dataset.name = name;
+  return link;
 }
 
 function buildGallery() {
-  if (report.figures.includes('overview')) one('.glance').append(figureElement('overview'));
-  const names = Object.keys(CHARTS).filter((name) => name !== 'overview' && report.figures.includes(name));
+  if ('overview' in report.figures) one('.glance').append(figureElement('overview'));
+  const names = Object.keys(CHARTS).filter((name) => name !== 'overview' && name in report.figures);
   const topics = [...groupBy(names, (name) => CHARTS[name].topic)];
   const entries = topics.map(([topic, own]) => make('div', {}, make('b', {}, topic), ...own.map(indexLink)));
   one('#figures')?.append(make('nav', {id: 'index'}, ...entries), ...topics.map(([topic,

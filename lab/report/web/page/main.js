@@ -19,7 +19,7 @@ function showChoices() {
   one('#hidden-note').hidden = size === 0;
   one('#partial-note')?.toggleAttribute('hidden', !chosen.view.isPartial);
   updateTables();
-  drawFigures();
+  updateGallery();
 }
 
 function listenToChoices() {

@@ -3,11 +3,11 @@
 /**
  * What is shown for one choice of workload and heap. Each list holds the numbers of scopes.
  * @typedef {{workload: string, heap: string, reach: Record<string, number[]>, isPartial: boolean}} View
- * @typedef {{reach: string, columns: string[], rows: (string | number | null)[][]}} Dataset
+ * @typedef {{columns: string[], rows: (string | number | null)[][]}} Dataset
  * @typedef {object} ReportData
  * @property {View[]} views
  * @property {{scope: number, row: Row}[]} places A dataset's row starts with the number of one.
- * @property {string[]} figures
+ * @property {Record<string, {reach: string, scopes: number[]}>} figures Each with the scopes that it has values in.
  * @property {string} baseline Of the figures, unless the reader chooses.
  * @property {number} width Of a figure's files, in points.
  */
@@ -67,7 +67,7 @@ function rowsOf(name, scopes) {
   const data = dataNamed(name);
   if (!data) return [];
   /** @type {Map<number, Row[]>} */
-  const byScope = new Map((scopes ?? chosen.view.reach[data.reach]).map((scope) => [scope, []]));
+  const byScope = new Map((scopes ?? chosen.view.reach[report.figures[name].reach]).map((scope) => [scope, []]));
   const baselineAt = data.columns.indexOf('baseline') + 1;
   for (const values of data.rows) {
     const place = report.places[Number(values[0])];
