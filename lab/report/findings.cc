@@ -118,31 +118,32 @@ Findings findings_of(const Analysis& analysis) {
 }
 
 std::vector<std::string> method_notes(const Analysis& analysis) {
-  Words notes = {
+  Words notes;
+  notes.emplace_back(
       "In an experiment each run is a fresh process, and runs are made one at a time, in shuffled rounds. Only runs "
-      "that "
-      "ended well are averaged, and a config with a failed run is not ranked there.",
-      "A pause lasts from the request to stop the first thread until the last may run again. Percentiles are by "
-      "nearest "
-      "rank, over the pauses or requests of all runs together. A ratio of p99 latency is of each run's own percentile.",
-      "Throughput is 1 − total pause / wall time. The collector's CPU time also has its concurrent work and its work "
-      "on "
-      "the program's threads, but not the inlined fast paths of allocation and barriers.",
-      "A heap's size includes any copy reserve. Side tables and the VM itself show in peak memory, which is resident "
-      "memory.",
-      "gclab runs Java on an interpreter, which is several times slower than compiled code, so the collector's share "
-      "looks "
-      "small, barriers look free, and a concurrent collector keeps up too easily. Read the costs per GB allocated and "
-      "surviving, and the native synthetic workloads."};
+      "that ended well are averaged, and a config with a failed run is not ranked there.");
   if (analysis.comparisons() > 0) {
-    notes.insert(
-        notes.begin() + 1,
+    notes.push_back(
         fmt::format("A ratio has a 95% Student-t interval from the logarithms of the runs, paired by round within a "
                     "folder. It is shown only if it survives Holm's correction over this report's {}: every pair of "
                     "configs in every metric, workload, heap and mean, so any config may be the baseline. Of reports "
                     "on identical configs, at most 5% show any difference. One that is not shown may still be there.",
                     counted(analysis.comparisons(), "comparison")));
   }
+  notes.emplace_back(
+      "A pause lasts from the request to stop the first thread until the last may run again. Percentiles are by "
+      "nearest rank, over the pauses or requests of all runs together. A ratio of p99 latency is of each run's own "
+      "percentile.");
+  notes.emplace_back(
+      "Throughput is 1 − total pause / wall time. The collector's CPU time also has its concurrent work and its work "
+      "on the program's threads, but not the inlined fast paths of allocation and barriers.");
+  notes.emplace_back(
+      "A heap's size includes any copy reserve. Side tables and the VM itself show in peak memory, which is resident "
+      "memory.");
+  notes.emplace_back(
+      "gclab runs Java on an interpreter, which is several times slower than compiled code, so the collector's share "
+      "looks small, barriers look free, and a concurrent collector keeps up too easily. Read the costs per GB "
+      "allocated and surviving, and the native synthetic workloads.");
   return notes;
 }
 
