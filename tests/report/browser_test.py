@@ -215,7 +215,7 @@ class Page(ReportTest):
         cells = {re.sub(r"\s", "", text) for text in self.texts("td")}
         self.assertGreater(len(cells), 500)
         self.assertEqual([cell for cell in cells if cell not in "".join(sheets)], [])
-        for figure in self.browser.value("""[...document.querySelectorAll("figure:not(.empty)")].map(figure =>
+        for figure in self.browser.value("""[...document.querySelectorAll("figure:not([hidden])")].map(figure =>
                 ["h4", ".caption", "text[font-weight=bold]"].map(part => figure.querySelector(part).innerText ??
                                                                          figure.querySelector(part).textContent))"""):
             parts = [re.sub(r"\s", "", part) for part in figure]

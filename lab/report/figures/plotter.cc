@@ -53,6 +53,14 @@ Json job_of(const fs::path& file, const std::string& csv) {
   return {{"name", figure}, {"source", file.string()}, {"columns", records[0]}, {"records", std::move(rows)}};
 }
 
+/// A failure here is no mistake of the user's.
+void write_script(const fs::path& file, const Json& jobs, double width) try {
+  write_file(file, fmt::format("{}{}{}writeFigures({}, {}, require);\n", charts_script(), vega_script(),
+                               web_file("charts/files.js"), script_literal(jobs), width));
+} catch (const gc::InputError& error) {
+  throw std::runtime_error(fmt::format("cannot draw the figures: {}", error.what()));
+}
+
 }  // namespace
 
 double parse_width(std::string_view text) {
@@ -85,9 +93,7 @@ FileTexts Plotter::draw(const FileTexts& tables) const {
   Json jobs = Json::array();
   for (const auto& [file, csv] : tables) jobs.push_back(job_of(file, csv));
   const Scratch scratch;
-  write_file(scratch.path / "draw.cjs",
-             fmt::format("{}{}{}writeFigures({}, {}, require);\n", charts_script(), vega_script(),
-                         web_file("charts/files.js"), script_literal(jobs), width_));
+  write_script(scratch.path / "draw.cjs", jobs, width_);
   const workloads::Command command{.words = {node(), "draw.cjs"},
                                    .errors = scratch.path / "errors.txt",
                                    .directory = scratch.path,

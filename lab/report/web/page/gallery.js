@@ -89,7 +89,7 @@ function buildGallery() {
 }
 
 /**
- * A figure that is taller than a sheet of paper is cut between its panels.
+ * A figure that is taller than a sheet of paper is cut between its panels, or else between its configs.
  * @param {Figure} figure
  * @param {number} width
  * @returns {Drawing[]}
@@ -98,11 +98,15 @@ function sheetsOf(figure, width) {
   const SHEET_HEIGHT = 860;
   const drawing = layOut(figure, width, SHEET_HEIGHT);
   const rows = [...groupBy(drawing.frames, (frame) => frame.top).values()];
-  if (drawing.spec.height <= SHEET_HEIGHT || rows.length < 2) return [drawing];
+  const configs = figure.chart.form.rowHeight ? figure.panels[0].series.length : 0;
+  if (drawing.spec.height <= SHEET_HEIGHT || (rows.length < 2 && configs < 2)) return [drawing];
   const cut = rows.slice(0, rows.length >> 1).flat().length;
+  /** @type {(from: number, to: number) => Panel[]} */
+  const withConfigs = (from, to) => figure.panels.map((panel) => ({...panel, series: panel.series.slice(from, to)}));
+  const [first, second] = cut > 0 ? [figure.panels.slice(0, cut), figure.panels.slice(cut)] :
+                                    [withConfigs(0, configs >> 1), withConfigs(configs >> 1, configs)];
   return [
-    ...sheetsOf({...figure, panels: figure.panels.slice(0, cut), footnote: ''}, width),
-    ...sheetsOf({...figure, panels: figure.panels.slice(cut)}, width),
+    ...sheetsOf({...figure, panels: first, footnote: ''}, width), ...sheetsOf({...figure, panels: second}, width)
   ];
 }
 
