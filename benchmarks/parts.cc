@@ -27,12 +27,12 @@ void store(benchmark::State& state) {
   Ref array = program.roots[0];
   size_t index = 0;
   for ([[maybe_unused]] auto iteration : state) {
-    Barrier::store(program.thread, array, elements_of<Ref>(array)[index++ % kLength], young);
+    Barrier::store(program.thread, array, elements_of<Slot>(array)[index++ % kLength], young);
   }
 }
 BENCHMARK_TEMPLATE(store, NoBarrier);
-BENCHMARK_TEMPLATE(store, CardBarrier);
-BENCHMARK_TEMPLATE(store, GenericBarrier);
+BENCHMARK_TEMPLATE(store, InlineBarrier<BarrierKind::card>);
+BENCHMARK_TEMPLATE(store, InlineBarrier<BarrierKind::combined>);
 
 void safe_region(benchmark::State& state) {
   Program program("generational", "64m");

@@ -184,8 +184,8 @@ void total_pause(benchmark::State& state, const std::string& config, void (*shap
     shape(program);
     double total_ms = 0;
     for (const PauseTotal& total : program.host.heap.pause_totals()) {
-      state.counters[std::string(total.kind)] = static_cast<double>(total.count);
-      state.counters[std::string(total.kind) + "_ms"] = total.total_ms;
+      state.counters[std::string(total.kind.name)] = static_cast<double>(total.count);
+      state.counters[std::string(total.kind.name) + "_ms"] = total.total_ms;
       total_ms += total.total_ms;
     }
     state.SetIterationTime(total_ms / 1000);

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "cli/commands.h"
+#include "gc/base/resources.h"
 #include "gc/config/names.h"
-#include "gc/threads/resources.h"
 #include "vm/launcher/launcher.h"
 
 namespace {

@@ -22,7 +22,7 @@ target_link_libraries(gclab_tool_requests PRIVATE fmt::fmt)
 file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc tools/*.cc)
 list(FILTER sources EXCLUDE REGEX tools/requests.cc)
 add_library(jvm SHARED ${sources})
-target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}" GCLAB_STRICT_HOST)
 # Java never fuses a multiplication and an addition.
 target_compile_options(jvm PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_libraries(jvm PRIVATE gclab_gc gclab_classfile gclab_launcher gclab_jni_headers Boost::headers ffi

@@ -4,6 +4,7 @@ add_library(gclab_workloads STATIC input_files.cc jar.cc java_command.cc java_pr
 find_library(LIBGC NAMES libgc.a gc REQUIRED)
 find_library(MINIZIP NAMES libminizip.a minizip REQUIRED)
 target_link_libraries(gclab_workloads PUBLIC gclab_gc PRIVATE Boost::headers ${LIBGC} ${MINIZIP} ZLIB::ZLIB)
+target_compile_definitions(gclab_workloads PRIVATE GCLAB_STRICT_HOST)
 install(DIRECTORY descriptions java DESTINATION share/gclab/workloads)
 # The compiler would turn malloc and a clearing into calloc, which has no fast path in jemalloc: unfair to that peer.
 set_source_files_properties(synthetic/programs.cc PROPERTIES COMPILE_OPTIONS -fno-builtin-malloc)

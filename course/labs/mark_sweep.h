@@ -15,8 +15,8 @@ class MarkSweepLab : public SimpleCollector {
   explicit MarkSweepLab(HeapContext& heap)
       : SimpleCollector(heap),
         free_list_{{heap.range().begin, heap.range().size()}},
-        marks_(heap.range(), heap.table_bytes),
-        starts_(heap.range(), heap.table_bytes) {}
+        marks_(heap.range(), heap.tables, "marks"),
+        starts_(heap.range(), heap.tables, "object starts") {}
 
   Address allocate(LocalAllocator& /*local*/, size_t bytes) final {
     std::scoped_lock lock(mutex_);

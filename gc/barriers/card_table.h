@@ -13,8 +13,8 @@ namespace gc {
 /// It is the card of the slot, not of the object's header, so a store into a long array dirties only a piece of it.
 class CardTable {
  public:
-  /// All from `young` to the end of `heap` is young. Adds its size to `total_bytes`.
-  CardTable(Range heap, Address young, size_t& total_bytes) : cards_(heap, total_bytes), young_(ref_at(young)) {}
+  /// All from `young` to the end of `heap` is young.
+  CardTable(Range heap, Address young, SideTables& tables) : cards_(heap, tables, "cards"), young_(ref_at(young)) {}
 
   CardMarker marker() const { return {cards_.by_block(), young_}; }
   const Cards& bytes() const { return cards_; }

@@ -22,8 +22,8 @@ size_t group_of(Address address) { return block_of(address) / kCardsPerGroup; }
 
 }  // namespace
 
-Cards::Cards(Range heap, size_t& total_bytes) : table_({nullptr, heap.end}, unused_bytes_) {
-  total_bytes += heap.size() / kBlockBytes;
+Cards::Cards(Range heap, SideTables& tables, std::string_view name) : table_({nullptr, heap.end}) {
+  tables.declare(name, heap.size() / kBlockBytes);
 }
 
 void Cards::dirty(Range range) {

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "gc/spaces/block_table.h"
+#include "gc/heap/fast_paths.h"
+#include "gc/memory/side_table.h"
 
 namespace gc {
 
@@ -10,8 +11,7 @@ namespace gc {
 /// pause finds the dirty cards in a time that follows their number, and not the size of the heap.
 class Cards {
  public:
-  /// Adds its size to `total_bytes`.
-  Cards(Range heap, size_t& total_bytes);
+  Cards(Range heap, SideTables& tables, std::string_view name);
 
   /// For dirty_card().
   uint8_t* by_block() const { return table_.by_block(); }
@@ -41,7 +41,6 @@ class Cards {
   void clean_all(Range range);
 
  private:
-  size_t unused_bytes_ = 0;
   BlockTable<uint8_t> table_;
 };
 

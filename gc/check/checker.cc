@@ -14,7 +14,7 @@
 #include <thread>
 
 #include "gc/config/config.h"
-#include "gc/heap/concurrent_options.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/threads/workers.h"
 
 namespace gc::check {

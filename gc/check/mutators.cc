@@ -3,7 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "gc/tracing/concurrent_marker.h"
 
 namespace gc::check {
@@ -173,7 +173,7 @@ void Mutators::litter() {
 void Mutators::with_barrier(Ref holder, std::span<Ref> slots, auto change) {
   if (omission_ != Omission::before_write) current().before_write(holder, slots);
   change();
-  const ConcurrentMarker* marker = heap_.state().collector->active_marker();
+  const ConcurrentMarker* marker = heap_.state().cycles.active_marker();
   auto is_white = [&](Ref value) { return marker != nullptr && marker->is_white(value); };
   if (omission_ == Omission::white_write && std::ranges::all_of(slots, is_white)) return;
   if (omission_ != Omission::after_write) current().after_write(holder, slots);
@@ -181,7 +181,8 @@ void Mutators::with_barrier(Ref holder, std::span<Ref> slots, auto change) {
 
 void Mutators::write(Ref holder, Ref& slot, Ref value) {
   if (omission_ != Omission::none) return with_barrier(holder, {&slot, 1}, [&] { store_raw(slot, value); });
-  gc::with_barrier(heap_.barrier_kind(), [&](auto barrier) { barrier.store(current(), holder, slot, value); });
+  gc::with_barrier(heap_.barrier_kind(),
+                   [&](auto barrier) { barrier.store(current(), holder, Slot::over(slot), value); });
 }
 
 void Mutators::write(Ref holder, size_t index, Ref value, Id id) {
@@ -190,7 +191,14 @@ void Mutators::write(Ref holder, size_t index, Ref value, Id id) {
   shadow_[id_of(holder)].slots[index] = id;
 }
 
-Ref Mutators::read_weak(Ref& slot) { return omission_ == Omission::weak_read ? load(slot) : current().load_weak(slot); }
+Ref Mutators::read(Ref& slot) {
+  return gc::with_barrier(heap_.barrier_kind(),
+                          [&](auto barrier) { return barrier.load(current(), Slot::over(slot)); });
+}
+
+Ref Mutators::read_weak(Ref& slot) {
+  return omission_ == Omission::weak_read ? read(slot) : current().load_weak(Slot::over(slot));
+}
 
 std::optional<size_t> Mutators::choose_slot(const ShadowHeap::Object& holder) const {
   if (holder.slots.empty()) return {};
@@ -232,7 +240,7 @@ std::vector<Mutators::Edge> Mutators::reachable_edges() {
 /// Marking loses an object only if a black one comes to point at it while it is white, and its other paths are cut
 /// (Wilson, 1992). Chance seldom brings that about, so this looks at the colours if the collector has any to show.
 void Mutators::hide() {
-  const ConcurrentMarker* marker = heap_.state().collector->active_marker();
+  const ConcurrentMarker* marker = heap_.state().cycles.active_marker();
   std::vector<Edge> sources;
   std::vector<Edge> shelters;
   for (Edge edge : reachable_edges()) {
@@ -251,7 +259,7 @@ void Mutators::load_into(size_t into, size_t holder, bool erases) {
   Id id = index ? object_in(holder).slots[*index] : 0;
   if (!index || id == 0) return;
   act("root {} = object {}, from slot {} of object {}", into, id, *index, id_in(holder));
-  Ref object = load(shadow_.slot_of(root(holder), *index));
+  Ref object = read(shadow_.slot_of(root(holder), *index));
   if (erases) store(holder, kScratch);
   set_root(into, object, id);
 }
@@ -268,8 +276,12 @@ void Mutators::copy_slots(size_t target, size_t source) {
       story_.record({Event::Kind::store, id_in(target), from.slots[i], first + i});
   }
   std::span<Ref> slots(elements_of<Ref>(root(target)) + first, count);
-  with_barrier(root(target), slots,
-               [&] { std::memmove(slots.data(), elements_of<Ref>(root(source)), slots.size_bytes()); });
+  if (omission_ == Omission::none) {
+    current().copy(root(target), {elements_of<Slot>(root(target)) + first, count}, elements_of<Slot>(root(source)));
+  } else {
+    with_barrier(root(target), slots,
+                 [&] { std::memmove(slots.data(), elements_of<Ref>(root(source)), slots.size_bytes()); });
+  }
   std::copy_n(from.slots.data(), count, to.slots.data() + first);
 }
 
@@ -308,7 +320,7 @@ void Mutators::take_pending(size_t into) {
   act("root {} = object {}, which was handed over", into, id_in(kPending));
   set_root(into, root(kPending), id_in(kPending));
   constexpr size_t kLink = ShadowHeap::kPendingLink;
-  set_root(kPending, load(shadow_.slot_of(root(into), kLink)), object_in(into).slots[kLink]);
+  set_root(kPending, read(shadow_.slot_of(root(into), kLink)), object_in(into).slots[kLink]);
   write(root(into), kLink, Ref::null, 0);
 }
 

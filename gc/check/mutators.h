@@ -58,7 +58,7 @@ class Mutators {
   Ref root(size_t index) const { return roots_.strong[index]; }
   Id id_in(size_t index) const { return shadow_.roots.strong[index]; }
   ShadowHeap::Object& object_in(size_t index) { return shadow_[id_in(index)]; }
-  Ref target_of(Edge edge) const { return load(shadow_.slot_of(edge.holder, edge.index)); }
+  Ref target_of(Edge edge) { return read(shadow_.slot_of(edge.holder, edge.index)); }
 
   void set_root(size_t index, Ref object, Id id);
   void mutate();
@@ -72,6 +72,7 @@ class Mutators {
   void with_barrier(Ref holder, std::span<Ref> slots, auto change);
   void write(Ref holder, Ref& slot, Ref value);
   void write(Ref holder, size_t index, Ref value, Id id);
+  Ref read(Ref& slot);
   Ref read_weak(Ref& slot);
   /// One that the program may use, if there is any. A long array has few in use, so that loads find what was stored.
   std::optional<size_t> choose_slot(const ShadowHeap::Object& holder) const;

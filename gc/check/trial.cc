@@ -6,13 +6,13 @@
 #include <charconv>
 
 #include "gc/check/mutators.h"
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 
 namespace gc::check {
 namespace {
 
 using Kind = Operation::Kind;
-constexpr std::string_view kCause = "Check";
+constexpr const char* kCause = "Check";
 
 /// The host. Its mutators take turns on one thread, so they are always stopped when the collector needs them to be.
 class Trial final : public Host {
@@ -23,7 +23,7 @@ class Trial final : public Host {
         shadow_(state_.context, *state_.collector),
         story_{narrator, witness},
         mutators_(heap_, shadow_, roots_, story_, omission) {
-    state_.stepper.leave_to_scheduler();
+    state_.cycles.leave_to_scheduler();
     state_.context.journal.use_clock(clock_ms_);
   }
 
@@ -39,6 +39,7 @@ class Trial final : public Host {
 
   void stop_mutators() override {}
   void resume_mutators() override {}
+  bool loads_through_mutator() const override { return true; }
   void visit_roots(RootVisitor& visitor) override {
     announce_pause();
     visitor.visit(roots_.strong);
@@ -48,7 +49,7 @@ class Trial final : public Host {
 
   /// Does what a JVM does: links the references into a list through the barrier, and unloads types.
   void finish_collection(Mutator& /*mutator*/, std::span<const Ref> cleared) override {
-    std::string_view kind = state_.context.journal.pause().kind;
+    PauseKind kind = state_.context.journal.pause().kind;
     announce_pause();
     ShadowHeap::Set allowed = kind == kFullPause ? shadow_.may_survive() : ShadowHeap::Set{};
     shadow_.follow_collection(cleared, roots_);
@@ -63,12 +64,12 @@ class Trial final : public Host {
   /// Once for each pause, and as early as can be, so that one that crashes is in the story too.
   void announce_pause() {
     const Pause& pause = state_.context.journal.pause();
-    if (pause.kind.empty() || pause.number < next_pause_) return;
+    if (!pause.kind || pause.number < next_pause_) return;
     next_pause_ = pause.number + 1;
-    story_.say("collector: Pause {}", pause.kind);
+    story_.say("collector: Pause {}", pause.kind.name);
     bool clears_soft = operation_.kind == Kind::collect_all && operation_.number % 2 != 0;
     if (pause.kind == kFullPause) story_.record({clears_soft ? Event::Kind::collect_soft : Event::Kind::collect_all});
-    if (pause.kind == state_.collector->young_pause_kind()) story_.record({Event::Kind::collect_young});
+    if (pause.kind.role == PauseKind::Role::partial) story_.record({Event::Kind::collect_young});
   }
 
   /// The verifier knows objects only by their addresses.
@@ -91,21 +92,21 @@ class Trial final : public Host {
   void drive_collector() {
     switch (operation_.kind) {
       case Kind::step:
-        if (state_.collector->has_work()) {
+        if (state_.cycles.has_work()) {
           story_.say("collector: a step of {} units", operation_.number);
           story_.record({.kind = Event::Kind::step, .number = operation_.number});
         }
-        state_.stepper.step(mutator(), operation_.number);
+        state_.cycles.step(mutator(), operation_.number);
         return;
       case Kind::pause:
-        state_.stepper.pause(mutator());
+        state_.cycles.pause(mutator());
         return;
       case Kind::start_cycle:
-        if (state_.collector->request_cycle(kCause)) {
+        if (state_.cycles.request_cycle(kCause)) {
           story_.say("collector: a cycle is requested");
           story_.record({Event::Kind::start_cycle});
         }
-        state_.stepper.pause(mutator());
+        state_.cycles.pause(mutator());
         return;
       case Kind::collect_some:
         if (state_.collector->has_young_generation() || operation_.number % 4 == 0) collect_some();
@@ -125,15 +126,15 @@ class Trial final : public Host {
   }
 
   void collect_some() {
-    if (state_.collector->ever_collects()) state_.policy.collect_some(mutator(), kCause);
+    if (state_.context.settings.collector().collects) state_.policy.collect_some(mutator(), kCause);
   }
 
   void finish_cycle() {
     constexpr size_t kUnits = 1000;
-    if (state_.collector->has_work() || state_.collector->wanted_pause()) story_.record({Event::Kind::finish_cycle});
+    if (state_.cycles.has_work() || state_.cycles.wants_pause()) story_.record({Event::Kind::finish_cycle});
     size_t cycles = state_.context.journal.cycles_ended();
     while (cycles == state_.context.journal.cycles_ended()) {
-      if (!state_.stepper.pause(mutator()) && !state_.stepper.step(mutator(), kUnits)) return;
+      if (!state_.cycles.pause(mutator()) && !state_.cycles.step(mutator(), kUnits)) return;
     }
   }
 
@@ -142,7 +143,7 @@ class Trial final : public Host {
   void settle() {
     finish_cycle();
     bool has_young = state_.collector->has_young_generation();
-    for (unsigned rounds = has_young ? 2 * Header::kMaxAge : 1; state_.collector->request_cycle(kCause);) {
+    for (unsigned rounds = has_young ? 2 * Header::kMaxAge : 1; state_.cycles.request_cycle(kCause);) {
       story_.say("checker: lets a whole cycle run");
       ShadowHeap::Set allowed = shadow_.may_survive();
       if (has_young) collect_some();
@@ -155,7 +156,7 @@ class Trial final : public Host {
 
   /// A collector that frees nothing, or never joins what it frees, loses no object. It fails here.
   void reuse() {
-    if (!state_.collector->ever_collects()) return;
+    if (!state_.context.settings.collector().collects) return;
     story_.say("checker: drops all roots");
     // Finalizable objects outlast the first collection.
     for (int twice = 0; twice < 2; twice++) {

@@ -12,7 +12,7 @@
 #include "gc/collectors/generational.h"
 #include "gc/generations/card_rescanner.h"
 #include "gc/generations/options.h"
-#include "gc/heap/concurrent_options.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/tracing/marker.h"
 
 namespace gc {
@@ -48,7 +48,7 @@ Generational::Parts cms_parts(const Settings& settings) {
   return parts;
 }
 
-class Cms final : public Generational {
+class Cms final : public Generational, public ConcurrentCollection {
  public:
   explicit Cms(HeapContext& heap)
       : Generational(heap, cms_parts(heap.settings)),
@@ -70,7 +70,11 @@ class Cms final : public Generational {
 
   void pause() override {
     index_all();
-    phase_ == Phase::idle ? initial_mark() : remark();
+    if (phase_ == Phase::idle) {
+      initial_mark();
+    } else {
+      remark();
+    }
   }
 
   bool has_work() const override {
@@ -124,20 +128,19 @@ class Cms final : public Generational {
     used_after_cycle_ = old_->usage().used;
   }
 
-  bool request_cycle(std::string_view /*cause*/) override {
+  void request_cycle(const Cause& /*cause*/) override {
     if (phase_ == Phase::idle) {
       is_requested_ = true;
     } else {
       has_waited_ = true;
     }
-    return true;
   }
 
   /// While marking, any reference that is stored dirties its card, and not only one to a young object.
-  CardMarker card_marker() const override {
-    CardMarker cards = Generational::card_marker();
-    if (marker_.is_marking()) cards.watched = ref_at(heap_.range().begin);
-    return cards;
+  FastPaths fast_paths() const override {
+    FastPaths paths = Generational::fast_paths();
+    if (marker_.is_marking()) paths.cards.watched = ref_at(heap_.range().begin);
+    return paths;
   }
 
   const ConcurrentMarker* active_marker() const override { return marker_.is_marking() ? &marker_ : nullptr; }
@@ -259,7 +262,7 @@ class Cms final : public Generational {
     bool may_compact = heap_.settings.flag(kCompactAtFull);
     if (wanted_bytes == 0 && may_compact) return "the collection was asked for";
     if (promotion_failed_ || old_is_full_) return "young objects found no room in the old generation";
-    if (heap_.scope == Scope::whole_without_soft) return "this is the last try before memory runs out";
+    if (heap_.scope() == Scope::whole_without_soft) return "this is the last try before memory runs out";
     bool is_due = fulls_since_compaction_ >= heap_.settings.integer(kFullsBeforeCompaction);
     return is_due && may_compact ? "it is due" : nullptr;
   }
@@ -276,9 +279,10 @@ class Cms final : public Generational {
     heap_.journal.phase("Sweep", [&] { free_lists_.sweep_at_once(); });
     used_after_cycle_ = old_->usage().used;
 
-    Scope scope = std::exchange(heap_.scope, Scope::part);
+    Scope scope = heap_.scope();
+    heap_.set_scope(Scope::part);
     bool emptied_eden = collect_young();
-    heap_.scope = scope;
+    heap_.set_scope(scope);
     free_lists_.resize(0);
     report_fragmentation();
     return emptied_eden && (!starts_old(wanted_bytes) || wanted_bytes <= free_lists_.largest_free_bytes());

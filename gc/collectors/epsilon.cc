@@ -1,18 +1,18 @@
 // Epsilon allocates until the heap is full, and never collects. It shows what a program costs with no collector.
 
 #include "gc/heap/collector.h"
+#include "gc/heap/pinning.h"
 #include "gc/spaces/bump_space.h"
 
 namespace gc {
 namespace {
 
-class Epsilon final : public Collector {
+class Epsilon final : public Collector, public Pinning {
  public:
   explicit Epsilon(HeapContext& heap) : Collector(heap), space_(heap.range()) {}
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
 
-  bool ever_collects() const override { return false; }
   void collect(size_t /*wanted_bytes*/) override {}
 
   std::vector<Pool> pools() const override {
@@ -31,7 +31,8 @@ class Epsilon final : public Collector {
   BumpSpace space_;
 };
 
-const Registration<Epsilon> kEpsilon({.name = "epsilon", .summary = "Never collects", .alias = "UseEpsilonGC"});
+const Registration<Epsilon> kEpsilon(
+    {.name = "epsilon", .summary = "Never collects", .alias = "UseEpsilonGC", .collects = false});
 
 }  // namespace
 }  // namespace gc

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "gc/generations/options.h"
-#include "gc/heap/concurrent_options.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/regions/full_compaction.h"
 #include "gc/regions/options.h"
 
@@ -21,7 +21,7 @@ constexpr std::string_view kHumongousAllocation = "G1 Humongous Allocation";
 
 /// HotSpot's G1 has its own names for running out of memory.
 void rename_allocation_failure(Pause& pause, std::string_view name) {
-  if (pause.cause == kAllocationFailure) pause.cause = name;
+  if (pause.cause.is_allocation()) pause.cause.text = name;
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Address G1::allocate_humongous(size_t bytes) {
   // A program that allocates little else would fill the heap before eden, and so never start marking.
   bool outruns_eden = space_.taken_by_mutators() > 2 * space_.regions.count(RegionKind::eden);
   if (object != nullptr && outruns_eden && can_start_cycle() && policy_.marking_is_due(0)) {
-    request_cycle(kHumongousAllocation);
+    request_cycle({kHumongousAllocation, Cause::Trigger::allocation});
   }
   return object;
 }
@@ -74,8 +74,13 @@ bool G1::should_collect_young() {
 }
 
 bool G1::collect_young() {
+  rename_allocation_failure(heap_.journal.pause(),
+                            policy_.may_grow_eden() ? kHumongousAllocation : "G1 Evacuation Pause");
+  return evacuation_pause();
+}
+
+bool G1::evacuation_pause() {
   Pause& pause = heap_.journal.pause();
-  rename_allocation_failure(pause, policy_.may_grow_eden() ? kHumongousAllocation : "G1 Evacuation Pause");
   in_pause([&] {
     cycle_.finish_scrubbing();
     bool starts_cycle = should_start_cycle();
@@ -127,8 +132,8 @@ void G1::explain(const CollectionSet& set, const Evacuated& evacuated) {
 
 bool G1::should_start_cycle() {
   if (!can_start_cycle()) return false;
-  if (is_cycle_requested_ && requested_cause() != kHumongousAllocation) {
-    heap_.journal.explain(fmt::format("Marking starts on request: {}", requested_cause()));
+  if (is_cycle_requested_ && !requested_cause().is_allocation()) {
+    heap_.journal.explain(fmt::format("Marking starts on request: {}", requested_cause().text));
     return true;
   }
   if (!is_cycle_requested_ && !policy_.marking_is_due(policy_.likely_promotion())) return false;
@@ -138,14 +143,13 @@ bool G1::should_start_cycle() {
   return true;
 }
 
-bool G1::request_cycle(std::string_view cause) {
+void G1::request_cycle(const Cause& cause) {
   std::scoped_lock lock(request_mutex_);
   request_cause_ = cause;
   if (cycle_.stage() == MarkingCycle::Stage::idle) is_cycle_requested_ = true;
-  return true;
 }
 
-std::string G1::requested_cause() const {
+Cause G1::requested_cause() const {
   std::scoped_lock lock(request_mutex_);
   return request_cause_;
 }
@@ -172,12 +176,10 @@ WantedPause G1::wanted_pause() const {
 }
 
 void G1::pause() {
-  std::string_view kind = heap_.journal.pause().kind;
-  if (kind == kYoungPause) {
-    collect_young();
-  } else {
-    in_pause([&] { kind == kRemarkPause ? remark() : clean_up(); });
-  }
+  PauseKind kind = heap_.journal.pause().kind;
+  if (kind == kYoungPause) evacuation_pause();
+  if (kind == kRemarkPause) in_pause([this] { remark(); });
+  if (kind == kCleanupPause) in_pause([this] { clean_up(); });
 }
 
 void G1::remark() {
@@ -196,6 +198,14 @@ void G1::clean_up() {
 bool G1::should_stall() const { return cycle_.stage() == MarkingCycle::Stage::marking && !policy_.can_spare(0); }
 
 const ConcurrentMarker* G1::active_marker() const { return cycle_.marker().is_marking() ? &cycle_.marker() : nullptr; }
+
+FastPaths G1::fast_paths() const {
+  return {.is_marking = cycle_.marker().is_logging(), .regions = space_.remembered.marker()};
+}
+
+std::unique_ptr<SlowPaths> G1::new_slow_paths(Mutator& /*mutator*/) {
+  return std::make_unique<MarkingBarrier>(cycle_.marker().log());
+}
 
 // The last resort.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gc/heap/collector.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/regions/marking_cycle.h"
 #include "gc/regions/policy.h"
 #include "gc/regions/refinement.h"
@@ -9,7 +10,7 @@
 namespace gc {
 
 /// The Garbage-First collector: see g1.cc.
-class G1 : public Collector {
+class G1 : public Collector, public ConcurrentCollection {
  public:
   explicit G1(HeapContext& heap);
 
@@ -24,11 +25,12 @@ class G1 : public Collector {
   double work_per_byte() const override;
   WantedPause wanted_pause() const override;
   void pause() override;
-  bool request_cycle(std::string_view cause) override;
+  void request_cycle(const Cause& cause) override;
   bool should_stall() const override;
 
   BarrierKind barrier_kind() const override { return BarrierKind::region; }
-  RegionMarker region_marker() const override { return space_.remembered.marker(); }
+  FastPaths fast_paths() const override;
+  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& mutator) override;
 
   std::vector<Pool> pools() const override { return space_.pools(policy_.eden_target()); }
   std::optional<size_t> hole_bytes() const override { return space_.hole_bytes(); }
@@ -45,13 +47,15 @@ class G1 : public Collector {
  private:
   Address allocate_humongous(size_t bytes);
   bool can_start_cycle() const { return cycle_.stage() == MarkingCycle::Stage::idle && !candidates_.are_ready(); }
+  /// Returns whether any region is free afterwards.
+  bool evacuation_pause();
   bool should_start_cycle();
   void remark();
   void clean_up();
   void explain(const CollectionSet& set, const Evacuated& evacuated);
   /// Runs a pause's work, plans the next pause, and reports how the regions changed.
   void in_pause(const std::function<void()>& work);
-  std::string requested_cause() const;
+  Cause requested_cause() const;
 
   Workers workers_;
   RegionTable<Fate> fates_;
@@ -63,7 +67,7 @@ class G1 : public Collector {
 
   mutable std::mutex request_mutex_;
   std::atomic<bool> is_cycle_requested_{false};
-  std::string request_cause_;
+  Cause request_cause_;
 };
 
 }  // namespace gc

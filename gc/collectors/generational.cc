@@ -55,9 +55,13 @@ bool Generational::should_collect_young() {
 }
 
 bool Generational::collect_young() {
-  old_->start_promotion();
   Workers& workers = parts_.parallel_young ? all_workers_ : one_worker_;
-  Survivors survivors = scavenge(heap_, workers, young_, *old_, tenuring_threshold());
+  Survivors survivors = scavenge(heap_, workers, young_, *old_, threshold_.age());
+  if (!survivors.stranded) threshold_.update(survivors.ages, young_.to_space().capacity());
+  return finish_young_collection(survivors);
+}
+
+bool Generational::finish_young_collection(const Survivors& survivors) {
   bool old_can_wait = old_->finish_promotion();
   promoted_.sample(survivors.promoted_bytes);
 
@@ -67,13 +71,9 @@ bool Generational::collect_young() {
     return false;
   }
   young_.flip();
-  adapt_to(survivors);
+  adapt_sizes(survivors);
   expect_survivors(survivors.young_bytes, survivors.promoted_bytes);
   return old_can_wait;
-}
-
-void Generational::adapt_to(const Survivors& survivors) {
-  threshold_.update(survivors.ages, young_.to_space().capacity());
 }
 
 void Generational::collect(size_t wanted_bytes) {

@@ -51,7 +51,7 @@ class Generational : public Collector {
   void collect(size_t wanted_bytes) override;
 
   BarrierKind barrier_kind() const override { return BarrierKind::card; }
-  CardMarker card_marker() const override { return old_->cards().marker(); }
+  FastPaths fast_paths() const override { return {.cards = old_->cards().marker()}; }
 
   std::vector<Pool> pools() const override;
   std::optional<size_t> hole_bytes() const override { return old_->hole_bytes(); }
@@ -61,14 +61,16 @@ class Generational : public Collector {
   void survey(Survey& survey) const override;
 
  protected:
+  /// After scavenge(): empties eden, and swaps the survivor spaces. Returns false if a full collection must follow.
+  bool finish_young_collection(const Survivors& survivors);
+
   // The sizing policy, which here is Serial's.
 
-  virtual unsigned tenuring_threshold() const { return threshold_.age(); }
   /// After a young collection that emptied eden.
-  virtual void adapt_to(const Survivors& survivors);
+  virtual void adapt_sizes(const Survivors& /*survivors*/) {}
   /// After a full collection: the old generation must get room for `wanted_bytes` if it can.
   virtual void resize_old(size_t wanted_bytes) { old_->resize(wanted_bytes); }
-  /// After that.
+  /// After a full collection, once the old generation has its size.
   virtual YoungSizes young_sizes() const { return young_.sizes_beside(old_->usage().committed); }
 
   bool starts_old(size_t bytes) const;

@@ -6,6 +6,7 @@
 
 #include "gc/config/common_options.h"
 #include "gc/heap/collector.h"
+#include "gc/heap/pinning.h"
 #include "gc/spaces/sizing.h"
 #include "gc/tracing/defragmenter.h"
 #include "gc/tracing/marker.h"
@@ -30,7 +31,7 @@ size_t bytes_without_headroom(const Settings& settings) {
   return align_down(heap_bytes - headroom, BlockSpace::block_bytes_for(heap_bytes));
 }
 
-class Immix final : public Collector {
+class Immix final : public Collector, public Pinning {
  public:
   explicit Immix(HeapContext& heap)
       : Collector(heap),
@@ -43,13 +44,20 @@ class Immix final : public Collector {
 
   void collect(size_t wanted_bytes) override {
     size_t skipped_hole_bytes = wanted_bytes != 0 ? space_.unused_hole_bytes() : 0;
-    space_.candidates() == 0 ? mark() : defragment(reason_);
+    if (space_.candidates() == 0) {
+      mark();
+    } else {
+      defragment(reason_);
+    }
     resize(wanted_bytes);
     if (!may_defragment_) return;
     if (wanted_bytes != 0) make_room_for(wanted_bytes);
     reason_ = reason_to_defragment(skipped_hole_bytes);
     if (!reason_.empty()) space_.choose_for_next_collection(wanted_bytes);
   }
+
+  void pin(Ref object) override { space_.pin(object, 1); }
+  void unpin(Ref object) override { space_.pin(object, -1); }
 
   std::vector<Pool> pools() const override {
     return {{"Heap", {std::min(space_.used_bytes(), space_.capacity()), space_.capacity(), sizing_.max()}}};
@@ -75,7 +83,7 @@ class Immix final : public Collector {
     heap_.journal.phase("Mark and evacuate live objects", [&] {
       heap_.trace_roots(defragmenter);
       // An earlier trace in this pause may have left references for the host.
-      defragmenter.visit(heap_.references.cleared());
+      defragmenter.visit(heap_.references().cleared());
       defragmenter.drain();
       heap_.finish_trace(defragmenter);
     });

@@ -1,5 +1,6 @@
 // Sliding mark-compact. A collection marks the live objects and slides them to the bottom of the heap, in order.
-// It needs no copy reserve and leaves no fragments, so it runs in the smallest heap.
+// An object's new address is the sum of the live words below it, which the mark bitmap gives (Kermany and Petrank,
+// 2006). It needs no copy reserve and leaves no fragments, so it runs in the smallest heap.
 
 #include <utility>
 
@@ -26,7 +27,14 @@ class MarkCompact final : public Collector {
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
 
   void collect(size_t wanted_bytes) override {
-    Range live = compactor_.collect(std::array{space_.used()}, space_.range()).filled;
+    auto [marking, computing, updating, relocating] = Compactor::kSerialPhases;
+    std::array objects{space_.used()};
+    Range live;
+    heap_.journal.phase(marking, [&] { compactor_.mark(objects); });
+    heap_.journal.phase(computing, [&] { live = compactor_.compute_addresses(objects, space_.range()).filled; });
+    heap_.journal.phase(updating, [&] { compactor_.update_roots(); });
+    heap_.journal.phase(relocating, [&] { compactor_.relocate(); });
+
     record_lifetimes(compactor_, {std::exchange(survivors_end_, live.end), space_.top()}, heap_.journal);
     space_.set_top(live.end);
     space_.resize(sizing_.next_capacity(space_.capacity(), live.size(), wanted_bytes));

@@ -2,6 +2,7 @@
 // the allocator finds the unmarked cells as it needs them. No object ever moves, so the heap can fragment.
 
 #include "gc/heap/collector.h"
+#include "gc/heap/pinning.h"
 #include "gc/spaces/free_list_space.h"
 #include "gc/spaces/sizing.h"
 #include "gc/tracing/marker.h"
@@ -9,7 +10,7 @@
 namespace gc {
 namespace {
 
-class MarkSweep final : public Collector {
+class MarkSweep final : public Collector, public Pinning {
  public:
   explicit MarkSweep(HeapContext& heap)
       : Collector(heap),

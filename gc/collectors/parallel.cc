@@ -1,5 +1,9 @@
 // The throughput collector: HotSpot's Parallel Scavenge over Parallel Old. It is the generational collector with
 // several threads in every pause (Flood et al., JVM 2001), and with spaces that resize themselves toward a goal.
+//
+// In scavenge() each worker takes dirty cards, and copies what they lead to into promotion buffers of its own. Workers
+// race for an object with a compare-and-swap of its header, and one that runs out of edges steals another's. A full
+// collection marks in the same way, and the workers then slide a stripe of the heap each.
 
 #include "gc/collectors/generational.h"
 #include "gc/generations/adaptive_sizing.h"
@@ -26,16 +30,17 @@ class Parallel final : public Generational {
 
   bool collect_young() override {
     start_ms_ = heap_.journal.now_ms();
-    old_needs_collecting_ = !Generational::collect_young();
+    Survivors survivors = scavenge(heap_, all_workers_, young_, *old_, sizing_.tenuring_threshold());
+    old_needs_collecting_ = !finish_young_collection(survivors);
     return !old_needs_collecting_;
   }
 
   void collect(size_t wanted_bytes) override {
     start_ms_ = heap_.journal.now_ms();
-    std::string& cause = heap_.journal.pause().cause;
+    Cause& cause = heap_.journal.pause().cause;
     is_ergonomic_ =
-        cause == "Allocation Failure" && heap_.scope == Scope::whole && (old_needs_collecting_ || !promotion_is_safe());
-    if (is_ergonomic_) cause = "Ergonomics";
+        cause.is_allocation() && heap_.scope() == Scope::whole && (old_needs_collecting_ || !promotion_is_safe());
+    if (is_ergonomic_) cause.text = "Ergonomics";
     old_needs_collecting_ = false;
     Generational::collect(wanted_bytes);
   }
@@ -50,10 +55,9 @@ class Parallel final : public Generational {
     return parts;
   }
 
-  unsigned tenuring_threshold() const override { return sizing_.tenuring_threshold(); }
   YoungSizes young_sizes() const override { return adapts_ ? sizing_.young_sizes() : Generational::young_sizes(); }
 
-  void adapt_to(const Survivors& survivors) override {
+  void adapt_sizes(const Survivors& survivors) override {
     if (adapts_) young_.resize(sizing_.after_young(start_ms_, heap_.journal.now_ms(), survivors));
   }
 

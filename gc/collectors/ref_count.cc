@@ -7,6 +7,7 @@
 #include "gc/counting/counter.h"
 #include "gc/counting/slot_log.h"
 #include "gc/heap/collector.h"
+#include "gc/heap/pinning.h"
 #include "gc/spaces/free_list_space.h"
 #include "gc/spaces/sizing.h"
 
@@ -16,34 +17,42 @@ namespace {
 constexpr Option kBackupTrace =
     flag_option("backup_trace", true, "Collects cycles by tracing. Without it they leak.", "RefCountBackupTrace");
 
-constexpr std::string_view kCountPause = "Count";
+constexpr PauseKind kCountPause{"Count", PauseKind::Role::partial};
 
-class RefCount final : public Collector {
+/// The slow path of the write barrier, which only a counted slot's first write takes. A new object's slots are in no
+/// count yet. They are counted with the object, if anything ever refers to it (Shahriyar et al., 2012), so most objects
+/// die without having been counted at all.
+class LogOldValues final : public SlowPaths {
+ public:
+  explicit LogOldValues(SlotLog& log) : log_(log) {}
+
+  void before_write(Ref object, std::span<Ref> slots) override {
+    for (Ref& slot : slots) log_.record(object, slot);
+  }
+
+ private:
+  SlotLog& log_;
+};
+
+class RefCount final : public Collector, public Pinning {
  public:
   explicit RefCount(HeapContext& heap)
       : Collector(heap),
         has_backup_trace_(heap.settings.flag(kBackupTrace)),
         sizing_(heap, heap.settings.initial_heap(), heap.settings.max_heap()),
         space_(heap, heap.range(), sizing_.initial()),
-        counter_(heap, space_.start_marking()),
-        log_(heap.range(), heap.table_bytes) {}
+        log_(heap.range(), heap.tables),
+        counter_(heap, space_.start_marking(), log_.table()) {}
 
   Address allocate(LocalAllocator& local, size_t bytes) override { return space_.allocate(local, bytes); }
 
-  BarrierKind barrier_kind() const override { return BarrierKind::generic; }
-
-  /// A new object's slots are in no count yet. They are counted with the object, if anything ever refers to it
-  /// (Shahriyar et al., 2012), so most objects die without having been counted at all.
-  void before_write(Mutator& /*mutator*/, Ref object, std::span<Ref> slots) override {
-    if (!counter_.is_counted(object)) return;
-    const Type& type = heap_.types.of(object);
-    for (Ref& slot : slots) {
-      if (is_counted_slot(object, type, slot)) log_.record(object, slot);
-    }
+  BarrierKind barrier_kind() const override { return BarrierKind::field_log; }
+  FastPaths fast_paths() const override { return {.log_bits = log_.bits()}; }
+  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& /*mutator*/) override {
+    return std::make_unique<LogOldValues>(log_);
   }
 
   bool should_collect_young() override { return has_backup_trace_; }
-  std::string_view young_pause_kind() const override { return kCountPause; }
 
   bool collect_young() override {
     count();
@@ -56,7 +65,11 @@ class RefCount final : public Collector {
   }
 
   void collect(size_t wanted_bytes) override {
-    has_backup_trace_ ? trace() : count();
+    if (has_backup_trace_) {
+      trace();
+    } else {
+      count();
+    }
     space_.resize(sizing_.next_capacity(space_.capacity(), space_.span_bytes(), least_span_bytes(wanted_bytes)));
   }
 
@@ -87,9 +100,12 @@ class RefCount final : public Collector {
   void count() {
     std::vector<Ref> old_roots = counter_.take_held();
     heap_.journal.phase("Increment", [&] {
-      heap_.host.visit_roots(counter_);
+      heap_.visit_roots(counter_);
       heap_.types.visit_owners(counter_);
-      for (const SlotLog::Entry& entry : log_.entries()) counter_.increment(entry.slot());
+      for (const SlotLog::Entry& entry : log_.entries()) {
+        log_.table().watch(&entry.slot());
+        counter_.increment(entry.slot());
+      }
       counter_.apply_increments();
     });
     heap_.journal.phase("Decrement", [&] {
@@ -100,7 +116,7 @@ class RefCount final : public Collector {
                          fmt::format("Slots logged: {}, counts that fell to zero: {}", log_.entries().size(), deaths));
     });
     heap_.journal.phase("Process references", [&] {
-      heap_.references.start_discovery(heap_.scope == Scope::whole_without_soft);
+      heap_.start_discovery();
       counter_.drain();
       heap_.finish_trace(counter_);
     });
@@ -111,6 +127,7 @@ class RefCount final : public Collector {
   void trace() {
     heap_.journal.phase("Recount live objects", [&] {
       space_.start_marking();
+      log_.table().unwatch(space_.touched());
       counter_.forget_counts();
       heap_.trace(counter_);
     });
@@ -126,7 +143,7 @@ class RefCount final : public Collector {
 
   void finish() {
     // The reference processor points a final reference at itself with no barrier.
-    for (Ref reference : heap_.references.cleared()) {
+    for (Ref reference : heap_.references().cleared()) {
       if (heap_.types.of(reference).description->strength == Strength::final) counter_.increment(reference);
     }
     counter_.apply_increments();
@@ -137,8 +154,8 @@ class RefCount final : public Collector {
   bool has_backup_trace_;
   Sizing sizing_;
   FreeListSpace space_;
-  Counter counter_;
   SlotLog log_;
+  Counter counter_;
   size_t live_at_trace_ = 0;
 };
 

@@ -7,14 +7,15 @@
 
 #include <fmt/core.h>
 
-#include "gc/check/verifier.h"
 #include "gc/heap/collector.h"
-#include "gc/heap/concurrent_options.h"
-#include "gc/heap/pacer.h"
+#include "gc/heap/concurrent_collection.h"
+#include "gc/heap/pinning.h"
 #include "gc/spaces/free_list_space.h"
 #include "gc/spaces/sizing.h"
 #include "gc/tracing/concurrent_marker.h"
 #include "gc/tracing/marker.h"
+#include "gc/tracing/pacer.h"
+#include "gc/verify/verifier.h"
 
 namespace gc {
 namespace {
@@ -32,7 +33,7 @@ constexpr Option kMeasureFloatingGarbage =
     flag_option("measure_floating_garbage", false, "Traces the heap again in each last remark, to count dead objects.",
                 "MeasureFloatingGarbage");
 
-class TriColor final : public Collector {
+class TriColor final : public Collector, public ConcurrentCollection, public Pinning {
  public:
   explicit TriColor(HeapContext& heap)
       : Collector(heap),
@@ -52,10 +53,16 @@ class TriColor final : public Collector {
     if (phase == Phase::marked) return {kRemarkPause, "End of Marking"};
     if (phase != Phase::idle) return {};
     std::string_view cause = pacer_.cause_to_start(occupancy());
-    return cause.empty() ? WantedPause{} : WantedPause{kInitialMarkPause, std::string(cause)};
+    return cause.empty() ? WantedPause{} : WantedPause{kInitialMarkPause, cause};
   }
 
-  void pause() override { phase_ == Phase::idle ? initial_mark() : remark(); }
+  void pause() override {
+    if (phase_ == Phase::idle) {
+      initial_mark();
+    } else {
+      remark();
+    }
+  }
 
   bool has_work() const override {
     Phase phase = phase_;
@@ -64,7 +71,7 @@ class TriColor final : public Collector {
 
   void step(Budget& budget) override {
     if (marker_.is_marking()) {
-      if (marker_.step(budget)) phase_ = Phase::marked;
+      if (marker_.step(budget) && phase_ == Phase::marking) finish_marking();
       pacer_.note_progress(marker_.marked_bytes());
     } else if (phase_ == Phase::sweeping) {
       if (space_.free_empty_spans(budget)) finish_sweeping();
@@ -88,15 +95,19 @@ class TriColor final : public Collector {
     phase_ = Phase::idle;
   }
 
-  bool request_cycle(std::string_view /*cause*/) override {
+  void request_cycle(const Cause& /*cause*/) override {
     if (phase_ == Phase::idle) pacer_.request();
-    return true;
   }
 
   bool should_stall() const override { return phase_ != Phase::idle; }
   bool is_behind() const override { return phase_ == Phase::marking && pacer_.is_behind(occupancy()); }
   double work_per_byte() const override { return pacer_.work_per_byte(occupancy()); }
-  BarrierKind barrier_kind() const override { return BarrierKind::logging; }
+
+  BarrierKind barrier_kind() const override { return BarrierKind::marking; }
+  FastPaths fast_paths() const override { return {.is_marking = marker_.is_logging()}; }
+  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& /*mutator*/) override {
+    return std::make_unique<MarkingBarrier>(marker_.log());
+  }
 
   std::vector<Pool> pools() const override {
     size_t used = std::min(space_.used_bytes(), sizing_.max());
@@ -114,7 +125,7 @@ class TriColor final : public Collector {
   const ConcurrentMarker* active_marker() const override { return marker_.is_marking() ? &marker_ : nullptr; }
 
   void visit_unscanned(RootVisitor& visitor) override {
-    if (!takes_snapshot()) heap_.host.visit_roots(visitor);
+    if (!takes_snapshot()) heap_.visit_roots(visitor);
   }
 
  private:
@@ -130,9 +141,17 @@ class TriColor final : public Collector {
     pacer_.start_cycle(occupancy());
     marker_.start(space_.start_concurrent_marking(takes_snapshot()), {{&heap_end_, 1}}, logging_);
     marker_.shade_roots();
+    has_flushed_ = false;
     allocated_at_start_ = heap_.journal.pause().allocated_bytes;
     heap_.journal.begin_concurrent_phase("Concurrent Mark");
     phase_ = Phase::marking;
+  }
+
+  /// What the threads' buffers hold is better marked now than in the remark.
+  void finish_marking() {
+    auto flush = [](Mutator& mutator) { mutator.slow_paths().flush(); };
+    if (!std::exchange(has_flushed_, true) && heap_.threads.try_handshake(flush)) return;
+    phase_ = Phase::marked;
   }
 
   void remark() {
@@ -185,6 +204,7 @@ class TriColor final : public Collector {
   std::atomic<size_t> capacity_;
   Pacer pacer_;
   std::atomic<Phase> phase_{Phase::idle};
+  bool has_flushed_ = false;
   size_t allocated_at_start_ = 0;
 };
 

@@ -37,9 +37,17 @@ inline constexpr Option kStress{.name = "stress",
                                 .help = "Collects at every Nth allocation, and verifies around it; 0 is off.",
                                 .alias = "GCStress"};
 
+inline constexpr auto kExtraBarrierNames = std::to_array<std::string_view>(
+    {"none", "card", "marking", "region", "field-log", "object-log", "load", "generic"});
+inline constexpr Option kExtraBarrier{.name = "extra_barrier",
+                                      .type = OptionType::choice,
+                                      .help = "Adds a barrier that nothing uses, to measure what it costs.",
+                                      .alias = "GCExtraBarrier",
+                                      .choices = kExtraBarrierNames};
+
 /// The options that every collector has.
 inline constexpr std::array kCommonOptions = {
     kUseTlab,       kHugePages,    kPreTouch,    kSoftMsPerMb, kDisableExplicitGc, kConcurrentExplicitGc,
-    kOverheadLimit, kVerifyBefore, kVerifyAfter, kStress};
+    kOverheadLimit, kVerifyBefore, kVerifyAfter, kStress,      kExtraBarrier};
 
 }  // namespace gc

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "gc/base/range.h"
 #include "gc/config/run_options.h"
-#include "gc/spaces/memory.h"
 
 namespace gc {
 namespace {
@@ -52,7 +52,7 @@ HeapSizes choose_heap_sizes(const Settings& settings, HeapSizes given, size_t me
 
   size_t max = share(kMinRamPercentage, kMinRamFraction);
   if (max >= kSmallHeap) max = std::max(share(kMaxRamPercentage, kMaxRamFraction), kSmallHeap);
-  max = std::clamp(align_up(max, kAlignment), kAlignment, largest_heap());
+  max = std::clamp(align_up(max, kAlignment), kAlignment, kLargestHeap);
   max = given.max != 0 ? given.max : std::max(max, given.initial);
 
   size_t initial = std::max(align_up(share(kInitialRamPercentage, kInitialRamFraction), kAlignment), kLeastInitialHeap);

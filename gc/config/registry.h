@@ -8,7 +8,7 @@
 namespace gc {
 
 class Collector;
-struct HeapContext;
+class HeapContext;
 struct PluginSource;
 
 #ifdef GCLAB_PLUGIN
@@ -23,6 +23,7 @@ struct CollectorInfo {
   std::string_view summary;
   std::vector<Option> options{};  ///< Registration adds the common ones.
   std::string_view alias{};       ///< The HotSpot flag that selects it, as in "UseSerialGC".
+  bool collects = true;           ///< If not, the heap never asks it to.
   std::unique_ptr<Collector> (*create)(HeapContext&) = nullptr;
   bool is_plugin = kIsPlugin;
   const PluginSource* source = nullptr;  ///< Of a plug-in, once it is loaded.

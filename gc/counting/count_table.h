@@ -3,7 +3,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "gc/spaces/block_table.h"
+#include "gc/memory/side_table.h"
 
 namespace gc {
 
@@ -11,8 +11,7 @@ namespace gc {
 /// in a hash table, so it neither wraps nor sticks.
 class CountTable {
  public:
-  /// Adds its size to `total_bytes`.
-  CountTable(Range covered, size_t& total_bytes) : bytes_(covered, total_bytes) {}
+  CountTable(Range covered, SideTables& tables) : bytes_(covered, tables, "counts") {}
 
   size_t count_of(Ref object) const {
     auto excess = excess_.find(object);

@@ -4,16 +4,18 @@
 
 namespace gc {
 
-Counter::Counter(HeapContext& heap, MarkBits marks)
+Counter::Counter(HeapContext& heap, MarkBits marks, LogTable& log)
     : Tracer(heap.range()),
       heap_(heap),
       marks_(marks),
-      counts_(heap.range(), heap.table_bytes),
-      pending_(heap.stack_memory.as<Ref>()),
+      log_(log),
+      counts_(heap.range(), heap.tables),
+      pending_(heap.stack_memory().as<Ref>()),
       high_water_(heap.range().begin) {}
 
 /// `change_count(object)` returns whether the same change is due to the object's children.
-[[gnu::always_inline]] inline void Counter::apply_pending(auto change_count) {
+[[gnu::always_inline]] inline void Counter::apply_pending(auto change_count, auto change_slot, auto referent,
+                                                          auto owner) {
   // A local copy stays in registers, whereas a member might be changed by any store into the table.
   Stack stack = pending_;
   TypeCache types(heap_.types.entries());
@@ -22,42 +24,43 @@ Counter::Counter(HeapContext& heap, MarkBits marks)
     __builtin_prefetch(address_of(object));
   };
   stack.drain(SIZE_MAX, prefetch, [&](Ref object) __attribute__((always_inline)) {
-    if (!change_count(object, types)) return;
-    const Type& type = types.of(header_of(object));
-    for_each_slot(object, type,
-                  [&](Ref& slot) { stack.push_if(slot != Ref::null && is_counted_slot(object, type, slot), slot); });
+    if (!change_count(object)) return;
+    auto child = [&](Ref& slot) __attribute__((always_inline)) {
+      change_slot(slot);
+      stack.push_if(slot != Ref::null, slot);
+    };
+    trace_object(object, types.of(header_of(object)), child, referent, owner);
   });
   pending_ = stack;
 }
 
 void Counter::apply_increments() {
+  auto increment = [this](Ref object) {
+    if (!counts_.increment(object)) return false;
+    marks_.mark(object);
+    high_water_ = std::max(high_water_, address_of(object) + kWordBytes);
+    return true;
+  };
   do {
     visit(owners_);
     owners_.clear();
-    apply_pending([this](Ref object, TypeCache& types) {
-      if (!counts_.increment(object)) return false;
-      marks_.mark(object);
-      high_water_ = std::max(high_water_, address_of(object) + kWordBytes);
-      if (Type& type = types.of(header_of(object)); type.extras != 0) note_extras(object, type);
-      return true;
-    });
+    apply_pending(
+        increment, [log = &log_](Ref& slot) { log->watch(&slot); },
+        [this](Ref reference, Ref /*referent*/) { references_.push_back(reference); },
+        [this](Ref owner) { owners_.push_back(owner); });
   } while (!owners_.empty());
-}
-
-void Counter::note_extras(Ref object, Type& type) {
-  if ((type.extras & Type::kReferent) != 0) references_.push_back(object);
-  if ((type.extras & Type::kOwner) != 0) owners_.push_back(type.owner);
-  type.extras &= ~Type::kOwner;
 }
 
 size_t Counter::apply_decrements() {
   size_t deaths = 0;
-  apply_pending([&](Ref object, TypeCache& /*types*/) {
+  auto decrement = [&](Ref object) {
     if (!counts_.decrement(object)) return false;
     marks_.unmark(object);
     deaths++;
     return true;
-  });
+  };
+  auto ignore = [](auto... /*arguments*/) {};
+  apply_pending(decrement, [log = &log_](Ref& slot) { log->unwatch(&slot); }, ignore, ignore);
   std::erase_if(references_, [&](Ref object) { return !is_counted(object) || !heap_.types.of(object).in_use; });
   return deaths;
 }
@@ -86,7 +89,7 @@ void Counter::drain() {
     for (Ref reference : std::span(references_).subspan(std::exchange(references_shown_, references_.size()))) {
       const Type& type = heap_.types.of(reference);
       Ref& referent = referent_slot(reference, type);
-      if (referent != Ref::null && !heap_.references.discover(reference, type)) trace_field(referent);
+      if (referent != Ref::null && !heap_.references().discover(reference, type)) trace_field(referent);
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/barriers/log_table.h"
 #include "gc/counting/count_table.h"
 #include "gc/heap/context.h"
 #include "gc/object/slots.h"
@@ -16,7 +17,8 @@ namespace gc {
 /// *held*: it has one count, which the next pause takes back. That is what the Counter does as a Tracer.
 class Counter final : public Tracer {
  public:
-  Counter(HeapContext& heap, MarkBits marks);
+  /// `log` is to watch the slots whose values are counted.
+  Counter(HeapContext& heap, MarkBits marks, LogTable& log);
 
   /// False for an object that is new since the last pause.
   bool is_counted(Ref object) const { return marks_.is_marked(object); }
@@ -43,11 +45,11 @@ class Counter final : public Tracer {
  private:
   using Stack = EdgeStack<Ref>;
 
-  void apply_pending(auto change_count);
-  void note_extras(Ref object, Type& type);
+  void apply_pending(auto change_count, auto change_slot, auto referent, auto owner);
 
   HeapContext& heap_;
   MarkBits marks_;
+  LogTable& log_;
   CountTable counts_;
   Stack pending_;
   Address high_water_;  ///< No counted object starts from here up.
@@ -56,10 +58,5 @@ class Counter final : public Tracer {
   std::vector<Ref> references_;  ///< Every counted reference object.
   size_t references_shown_ = 0;  ///< In this pause.
 };
-
-/// Whether a slot of `holder` is part of its value's count, which all but a referent are.
-inline bool is_counted_slot(Ref holder, const Type& type, const Ref& slot) {
-  return (type.extras & Type::kReferent) == 0 || &slot != &referent_slot(holder, type);
-}
 
 }  // namespace gc

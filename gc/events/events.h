@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "gc/base/mutator_costs.h"
 #include "gc/config/log_level.h"
-#include "gc/events/chores.h"
-#include "gc/heap/usage.h"
+#include "gc/events/usage.h"
 
 // What a heap tells its listeners. Times are in milliseconds since the heap was made.
 
@@ -34,9 +34,6 @@ struct Note {
   std::string text;
 };
 
-/// A mutator waited for a concurrent cycle to free memory. The others ran on.
-inline constexpr std::string_view kStallPause = "Stall";
-
 /// The objects that a collection met at about one age, which counts the bytes allocated since an object's birth.
 struct Cohort {
   size_t max_age = 0;
@@ -47,9 +44,9 @@ struct Cohort {
 /// One collection with the mutators stopped. Where one follows another in the same stop, it starts as that one ends.
 struct Pause {
   size_t number = 0;
-  std::string_view kind;
+  PauseKind kind;
   std::string_view variant;  ///< Of the kind, such as "Mixed". May be empty.
-  std::string cause;
+  Cause cause;
   double start_ms = 0;
   double duration_ms = 0;
   double to_safepoint_ms = 0;
@@ -96,7 +93,7 @@ struct Progress {
   double time_ms = 0;
   size_t allocated_bytes = 0;
   double concurrent_cpu_ms = 0;  ///< Of the collector's own threads, outside pauses.
-  ChoreTimes chore_ms{};
+  MutatorCostTimes cost_ms{};
 };
 
 /// How the program ended, if the host has said.
@@ -107,7 +104,8 @@ struct RunEnd {
   Progress totals;
   Outcome outcome = Outcome::unknown;
   CpuTime cpu;
-  size_t metadata_bytes = 0;  ///< Side tables, for the most heap that was ever committed.
+  size_t metadata_bytes = 0;                         ///< Side tables, for the most heap that was ever committed.
+  std::map<std::string_view, size_t> side_tables{};  ///< The same, by name.
   std::vector<Pool> pools;
   std::map<std::string_view, double> figures{};  ///< The collector's own.
 };

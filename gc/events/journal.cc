@@ -6,6 +6,18 @@ double Journal::concurrent_cpu_ms() const {
   return concurrent_cpu_ms_ + (step_start_cpu_ms_ ? thread_cpu_ms() - *step_start_cpu_ms_ : 0);
 }
 
+Pause& Journal::begin_pause(PauseKind kind, const Cause& cause) {
+  pause_.kind = kind;
+  pause_.cause = cause;
+  // A collection has a number of its own, even if it starts a cycle.
+  if (kind.role == PauseKind::Role::cycle) {
+    pause_.number = is_in_cycle() ? cycle_number_ : next_number_;
+  } else {
+    pause_.number = next_number_++;
+  }
+  return pause_;
+}
+
 void Journal::begin_cycle(std::string_view name) {
   cycle_number_ = next_number_++;
   cycles_begun_++;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "gc/events/chores.h"
+#include "gc/base/mutator_costs.h"
 #include "gc/events/events.h"
 #include "gc/events/observer.h"
 
@@ -81,15 +81,24 @@ class Journal {
   /// For the CPU time of other threads that helped with a step.
   void add_concurrent_cpu(double ms) { concurrent_cpu_ms_ += step_start_cpu_ms_ ? ms : 0; }
 
+  /// The pause in progress, whose kind is false if there is none.
   Pause& pause() { return pause_; }
+  const Pause& pause() const { return pause_; }
 
-  Chores chores;
+  // For the driver.
+
+  Pause& begin_pause(PauseKind kind, const Cause& cause);
+  size_t next_number() const { return next_number_; }
+  size_t cycle_number() const { return cycle_number_; }
+  /// Those that have begun or ended since the last call.
+  std::vector<ConcurrentPhase> take_concurrent_phases() { return std::exchange(unpublished_, {}); }
+  double concurrent_cpu_ms() const;
+  const std::map<std::string_view, double>& figures() const { return figures_; }
+
+  MutatorCosts costs;
   size_t region_bytes = 0;  ///< If the collector's log counts in regions.
 
  private:
-  friend class Pauses;
-
-  double concurrent_cpu_ms() const;
   void begin(std::optional<ConcurrentPhase>& phase, std::string_view name, bool is_cycle);
   void end(std::optional<ConcurrentPhase>& phase, ConcurrentPhase::Stage stage);
 

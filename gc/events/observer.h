@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "gc/object/ref.h"
+#include "gc/base/ref.h"
 
 namespace gc {
 

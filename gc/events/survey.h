@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "gc/spaces/memory.h"
+#include "gc/base/range.h"
 
 namespace gc {
 

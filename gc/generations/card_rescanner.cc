@@ -24,7 +24,7 @@ CardRescanner::CardRescanner(HeapContext& heap, FreeListOldGeneration& old, cons
       marker_(marker),
       workers_(workers),
       cards_(old.cards().bytes()),
-      mod_union_(old.reserved(), heap.table_bytes) {}
+      mod_union_(old.reserved(), heap.tables, "mod-union cards") {}
 
 void CardRescanner::save_dirty_cards() {
   std::vector<uint32_t> dirty;
@@ -73,7 +73,7 @@ void CardRescanner::preclean_card(size_t card) {
   bool holds_young = false;
   old_.for_each_slot_on(card, [&](Ref holder) {
     return [&, is_black = !marker_.is_white(holder)](Ref& slot) {
-      Ref object = load(slot);
+      Ref object = load_raw(slot);
       holds_young |= is_young(object);
       if (is_black) marker_.shade(object);
     };
@@ -114,7 +114,7 @@ void CardRescanner::scan(std::span<const uint32_t> cards, RootVisitor& visitor) 
   // Young objects are marked only while this runs.
   MarkBits marks(old_.marks());
   Unmarked is_unmarked{marks, ref_at(heap_.range().begin)};
-  EdgeStack<Ref> stack(heap_.stack_memory.as<Ref>());
+  EdgeStack<Ref> stack(heap_.stack_memory().as<Ref>());
   auto follow = [&](Ref object) { stack.push_if(is_unmarked(object), object); };
   auto follow_children = [&](Ref object) {
     Type& type = heap_.types.of(object);
@@ -124,8 +124,8 @@ void CardRescanner::scan(std::span<const uint32_t> cards, RootVisitor& visitor) 
 
   EachSlot strong(follow);
   EachSlot weak([&](Ref object) { stack.push_if(is_young(object), object); });
-  heap_.host.visit_roots(strong);
-  heap_.host.visit_weak_roots(weak);
+  heap_.visit_roots(strong);
+  heap_.visit_weak_roots(weak);
   heap_.types.visit_owners(weak);
   old_.for_each_unindexed([&](Ref object) {
     follow(object);

@@ -7,8 +7,8 @@ namespace gc {
 FreeListOldGeneration::FreeListOldGeneration(HeapContext& heap, Address young, size_t initial_bytes)
     : OldGeneration(heap, young),
       sizing_(heap, std::clamp(initial_bytes, kPageBytes, reserved_.size()), reserved_.size()),
-      index_(std::make_unique<MarkTable>(heap.range(), heap.table_bytes)),
-      marks_(std::make_unique<MarkTable>(heap.range(), heap.table_bytes)),
+      index_(std::make_unique<MarkTable>(heap.range(), heap.tables, "object starts")),
+      marks_(std::make_unique<MarkTable>(heap.range(), heap.tables, "marks")),
       space_({reserved_.begin, reserved_.begin + sizing_.initial()}),
       high_water_(reserved_.begin),
       capacity_(sizing_.initial()) {}
@@ -48,7 +48,7 @@ Range FreeListOldGeneration::take(size_t least, size_t most) {
   Range chunk = chunks_.take(worthwhile);
   if (chunk.empty()) chunk = space_.claim(least, most);
   while (chunk.empty() && !unswept_.empty()) {
-    heap_.journal.chores.time(Chore::sweep, [&] { sweep_some(kObjectsToSweep); });
+    heap_.journal.costs.time(MutatorCost::sweep, [&] { sweep_some(kObjectsToSweep); });
     chunk = chunks_.take(worthwhile);
   }
   if (chunk.empty()) chunk = chunks_.take(least);

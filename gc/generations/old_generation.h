@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gc/barriers/card_table.h"
+#include "gc/events/usage.h"
 #include "gc/generations/survivor_or_old.h"
-#include "gc/heap/usage.h"
 #include "gc/spaces/buffer_source.h"
 
 namespace gc {
@@ -15,8 +15,8 @@ class OldGeneration : public BufferSource {
   OldGeneration(HeapContext& heap, Address young)
       : heap_(heap),
         reserved_{heap.range().begin, young},
-        cards_(heap.range(), young, heap.table_bytes),
-        starts_(reserved_, heap.table_bytes) {}
+        cards_(heap.range(), young, heap.tables),
+        starts_(reserved_, heap.tables, "object starts") {}
   virtual ~OldGeneration() = default;
 
   /// For any mutator. Null if there is no room without growing.

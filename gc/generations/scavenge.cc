@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "gc/tracing/team.h"
+#include "gc/tracing/parallel_tracer.h"
 
 namespace gc {
 namespace {
@@ -32,34 +32,35 @@ void retire_buffers(YoungEvacuator& evacuator, Survivors& survivors) {
 
 Survivors scavenge(HeapContext& heap, Workers& workers, YoungGeneration& young, OldGeneration& old,
                    unsigned threshold) {
+  old.start_promotion();
   BumpSpace& to_space = young.to_space();
   std::vector<Promoter> promoters(workers.count(),
                                   {{to_space, buffer_bytes(to_space.capacity(), workers.count()), {}},
                                    {old, buffer_bytes(old.reserved().size(), workers.count()), old.starts()}});
-  Team<YoungEvacuator> team(workers, [&](size_t worker) {
+  ParallelTracer<YoungEvacuator> tracer(workers, [&](size_t worker) {
     return YoungEvacuator(heap, young.condemned(), {&promoters[worker], threshold, old.starts(), old.cards().marker()});
   });
 
   Journal& journal = heap.journal;
   std::span<const uint32_t> cards = old.cards().take_dirty(old.occupied());
-  journal.phase("Evacuate from roots", [&] { heap.trace_roots(team); });
+  journal.phase("Evacuate from roots", [&] { heap.trace_roots(tracer); });
   journal.phase("Evacuate from dirty cards", [&] {
-    team.trace_tasks((cards.size() + kCardsPerTask - 1) / kCardsPerTask, [&](YoungEvacuator& evacuator, size_t task) {
+    tracer.trace_tasks((cards.size() + kCardsPerTask - 1) / kCardsPerTask, [&](YoungEvacuator& evacuator, size_t task) {
       std::span<const uint32_t> rest = cards.subspan(task * kCardsPerTask);
       old.scan_cards(rest.first(std::min(rest.size(), kCardsPerTask)), evacuator);
     });
   });
-  journal.phase("Process references", [&] { heap.finish_trace(team); });
+  journal.phase("Process references", [&] { heap.finish_trace(tracer); });
 
   Survivors survivors;
-  for (size_t worker = 0; worker < team.size(); worker++) retire_buffers(team[worker], survivors);
+  for (size_t worker = 0; worker < tracer.size(); worker++) retire_buffers(tracer[worker], survivors);
   size_t copiers = std::ranges::count_if(promoters, [](const Promoter& promoter) {
     return promoter.to_survivor.filled_bytes() + promoter.to_old.filled_bytes() != 0;
   });
   journal.set_surviving_bytes(survivors.young_bytes + survivors.promoted_bytes);
   journal.note("gc,ergo", LogLevel::debug,
                fmt::format("{} dirty cards, {}K promoted, {} of {} workers copied", cards.size(),
-                           survivors.promoted_bytes >> 10, copiers, team.size()));
+                           survivors.promoted_bytes >> 10, copiers, tracer.size()));
   return survivors;
 }
 

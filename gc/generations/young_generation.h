@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gc/events/usage.h"
 #include "gc/heap/context.h"
-#include "gc/heap/usage.h"
 #include "gc/spaces/bump_space.h"
 
 namespace gc {

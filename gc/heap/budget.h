@@ -14,6 +14,13 @@ class Budget {
   size_t units() const { return units_; }
   bool is_spent() const { return units_ == 0 || (driver_ != nullptr && driver_->stop_requested()); }
   void spend(size_t units) { units_ -= std::min(units, units_); }
+  /// Has `work` spend from a part of it.
+  void spend_up_to(size_t units, auto work) {
+    Budget part(std::min(units, units_), driver_);
+    size_t given = part.units_;
+    work(part);
+    spend(given - part.units_);
+  }
 
  private:
   size_t units_;

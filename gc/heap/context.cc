@@ -6,14 +6,15 @@
 
 namespace gc {
 
-HeapContext::HeapContext(Host& host, const Settings& settings)
-    : host(host),
-      settings(settings),
-      references(settings.integer(kSoftMsPerMb)),
-      stack_memory((settings.max_heap() / sizeof(Ref) + Header::kMaxTypes) * sizeof(Ref*)),
+HeapContext::HeapContext(Host& host, const Settings& settings, ReferenceProcessor& references, Threads& threads)
+    : host_(host),
+      references_(references),
       memory_(Mapping::for_heap(settings.max_heap())),
+      stack_memory_((settings.max_heap() / sizeof(Ref) + Header::kMaxTypes) * sizeof(Ref*)),
       poisons_(settings.integer(kStress) != 0),
-      pretoucher(journal.chores, settings.flag(kHugePages) && !settings.flag(kPreTouch) ? range() : Range{}) {
+      settings(settings),
+      pretoucher(journal.costs, settings.flag(kHugePages) && !settings.flag(kPreTouch) ? range() : Range{}),
+      threads(threads) {
   if (settings.flag(kHugePages)) use_huge_pages(range());
 }
 
@@ -23,33 +24,33 @@ void HeapContext::trace(Tracer& tracer) {
 }
 
 void HeapContext::trace_roots(Tracer& tracer) {
-  references.start_discovery(scope == Scope::whole_without_soft);
-  if (scope == Scope::part) {
+  start_discovery();
+  if (scope_ == Scope::part) {
     // Instances in the rest of the heap are not traced, so any type may have some.
     types.visit_owners(tracer);
   } else {
     types.trace_owners_through_instances();
   }
-  host.visit_roots(tracer);
+  host_.visit_roots(tracer);
   // From an earlier trace in the same pause.
-  tracer.visit(references.cleared());
+  tracer.visit(references_.cleared());
   tracer.drain();
 }
 
 void HeapContext::finish_trace(Tracer& tracer) {
-  references.process(tracer, types, journal);
+  references_.process(tracer, types, journal);
   EachSlot updater([&tracer, condemned = tracer.condemned()](Ref& slot) {
     if (condemned.contains(slot)) slot = tracer.survivor(slot);
   });
-  host.visit_weak_roots(updater);
-  if (scope != Scope::part) types.visit_owners(updater);
+  host_.visit_weak_roots(updater);
+  if (scope_ != Scope::part) types.visit_owners(updater);
 }
 
 void HeapContext::visit_outside_slots(RootVisitor& visitor) {
-  host.visit_roots(visitor);
-  host.visit_weak_roots(visitor);
+  host_.visit_roots(visitor);
+  host_.visit_weak_roots(visitor);
   types.visit_owners(visitor);
-  visitor.visit(references.cleared());
+  visitor.visit(references_.cleared());
 }
 
 void HeapContext::poison(Range vacated) const {

@@ -6,22 +6,23 @@
 #include <string_view>
 #include <vector>
 
-#include "gc/barriers/inline_barriers.h"
 #include "gc/config/settings.h"
+#include "gc/events/usage.h"
 #include "gc/heap/host.h"
-#include "gc/heap/mutator.h"
-#include "gc/heap/usage.h"
+#include "gc/heap/inline_barriers.h"
 #include "gc/object/type_description.h"
 
 namespace gc {
 
+class Journal;
 class Listener;
 class Log;
 
 /// A garbage-collected heap: all that a host sees of the collector that its settings chose.
 class Heap {
  public:
-  /// Throws InputError if the heap cannot be reserved, or a log or statistics file cannot be opened.
+  /// Throws InputError if the heap cannot be reserved, a log or statistics file cannot be opened, or the collector
+  /// needs more of a host than this one does.
   Heap(Host& host, const Settings& settings);
   ~Heap();
 
@@ -34,16 +35,21 @@ class Heap {
   void set_owner(TypeId type, Ref owner);
 
   size_t size_of(Ref object) const;
+  /// For with_barrier().
   BarrierKind barrier_kind() const;
 
-  /// Collects the whole heap for a running mutator. `cause` is logged, as in "System.gc()".
-  void collect(Mutator& mutator, std::string_view cause, bool clear_soft_references = false);
+  /// Collects the whole heap for a running mutator.
+  void collect(Mutator& mutator, const Cause& cause, bool clear_soft_references = false);
   /// The same by starting a concurrent cycle, if the collector has them. It does not wait for the cycle's end.
-  void collect_soon(Mutator& mutator, std::string_view cause);
+  void collect_soon(Mutator& mutator, const Cause& cause);
 
   /// Runs `operation` for a running mutator with all others stopped. It counts as a pause, but as no
   /// collection. `name` is for the safepoint log.
   void run_stopped(Mutator& mutator, const std::function<void()>& operation, std::string_view name = "VMOperation");
+
+  /// For a running mutator: has `target` run `operation` at its next poll, or every mutator if that is null, and waits
+  /// for that. For one that is in a safe region the caller runs it. The others go on. `operation` may not collect.
+  void handshake(Mutator& mutator, const Mutator* target, const std::function<void(Mutator&)>& operation);
 
   /// Checks every object that the roots reach, for a running mutator. Returns the first fault, or "" if there is none.
   std::string verify(Mutator& mutator);
@@ -62,7 +68,11 @@ class Heap {
   std::vector<Pool> pools() const;
   std::vector<PauseTotal> pause_totals() const;
 
+  size_t allocated_bytes() const;
+
   const Settings& settings() const;
+  /// For its clock, and for the pause in progress.
+  const Journal& journal() const;
   /// For lines of the host's own, and to change what is logged.
   Log& log() const;
 
@@ -77,12 +87,12 @@ class Heap {
   /// Ends the log and writes the statistics; throws InputError if it cannot. Other mutators may still be running.
   void finish(Mutator& mutator);
 
-  /// The collector and all around it, for tools such as the checker: see heap_state.h. A host has no need of it.
+  /// The collector and all around it, for tools such as the checker: see gc/driver/heap_state.h. A host has no need of
+  /// it.
   struct State;
   State& state() const { return *state_; }
 
  private:
-  friend class Mutator;
   std::unique_ptr<State> state_;
 };
 

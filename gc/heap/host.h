@@ -4,33 +4,12 @@
 #include <span>
 #include <string_view>
 
-#include "gc/heap/usage.h"
-#include "gc/object/ref.h"
+#include "gc/events/usage.h"
+#include "gc/object/root_visitor.h"
 
 namespace gc {
 
-/// Reads slots, some of them null, and may rewrite them. It keeps no slot's address, so a slot may be a temporary.
-class RootVisitor {
- public:
-  virtual void visit(std::span<Ref> slots) = 0;
-
- protected:
-  ~RootVisitor() = default;
-};
-
-/// Makes a RootVisitor of a function that takes one slot.
-template <class Visit>
-class EachSlot final : public RootVisitor {
- public:
-  explicit EachSlot(Visit visit) : visit_(visit) {}
-
-  void visit(std::span<Ref> slots) override {
-    for (Ref& slot : slots) visit_(slot);
-  }
-
- private:
-  Visit visit_;
-};
+class Mutator;
 
 /// The program whose objects a heap holds. Unless it says otherwise, each function is called with the mutators
 /// stopped, on one thread.
@@ -41,6 +20,12 @@ class Host {
   /// Returns once no mutator other than the caller can touch the heap.
   virtual void stop_mutators() = 0;
   virtual void resume_mutators() = 0;
+
+  /// For a handshake, with the mutators running: a host that polls some word of its own sets that.
+  virtual void request_polls() {}
+
+  /// Whether it reads every reference with Mutator::load. If not, it cannot have a collector with a load barrier.
+  virtual bool loads_through_mutator() const { return false; }
 
   /// Shows each slot that keeps its object alive, once. A collection may ask more than once.
   /// Objects are on the move meanwhile, so the host must not read any.
@@ -53,7 +38,7 @@ class Host {
   /// Ends every pause in which references were processed. The heap is whole again, so the host may read it, and write
   /// to it through the barrier of `mutator`, but not allocate. `cleared` holds the soft, weak and phantom references
   /// that lost their referents, and the final references whose referents were revived.
-  virtual void finish_collection(class Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
+  virtual void finish_collection(Mutator& /*mutator*/, std::span<const Ref> /*cleared*/) {}
 
   /// Whether the program has yet to run finalizers, after which more objects may be dead.
   virtual bool is_finalization_pending() { return false; }

@@ -9,7 +9,7 @@ namespace gc {
 
 /// A free cell is all zeros but for its link, which lies where an object has its hash. A null link stands for the next
 /// cell in memory, so a zeroed run of cells is a list already. The last cell of a list links to itself.
-inline Ref& link_of(Ref cell) { return field<Ref>(cell, Header::kHashShift / 8); }
+inline Ref& link_of(Ref cell) { return reinterpret_cast<Ref&>(field<uint32_t>(cell, Header::kHashShift / 8)); }
 
 /// Null after the last.
 inline Ref next_free_cell(Ref cell, size_t cell_bytes) {

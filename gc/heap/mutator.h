@@ -1,31 +1,18 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <span>
 
-#include "gc/barriers/card_marker.h"
-#include "gc/barriers/region_marker.h"
+#include "gc/heap/barriers.h"
 #include "gc/heap/local_allocator.h"
-#include "gc/object/header.h"
+#include "gc/heap/slot.h"
 
 namespace gc {
 
 class Heap;
 
-/// A `logging` barrier serves a concurrent marker. A `region` barrier does so too, and dirties the card of each
-/// reference from one region to another. A `generic` one is whatever the collector's before_write, after_write and
-/// read_weak do.
-enum class BarrierKind : uint8_t { none, card, logging, region, generic };
-
-/// What a barrier tells a concurrent marker of each store.
-enum class Logging : uint8_t {
-  off,
-  old_values,  ///< Snapshot at the beginning (Yuasa, 1990): the reference that is overwritten.
-  new_values,  ///< Incremental update (Dijkstra et al., 1978): the reference that is stored.
-  holders,     ///< Incremental update (Steele, 1975): the object that is stored into.
-};
-
-/// One program thread's side of the heap: its allocation buffer, its barrier and its part in safepoints.
+/// One program thread's side of the heap: its allocation buffer, its barriers and its part in safepoints.
 /// A thread is either running, and must poll, or in a safe region, where it touches no object and no root.
 class Mutator {
  public:
@@ -37,6 +24,8 @@ class Mutator {
   Mutator& operator=(const Mutator&) = delete;
 
   Heap& heap() const { return heap_; }
+
+  // Allocation.
 
   /// A zeroed object from this thread's buffer, or null if allocate() is needed. Never collects.
   [[gnu::always_inline]] Ref try_allocate(TypeId type, size_t bytes) {
@@ -57,41 +46,60 @@ class Mutator {
     return set_length(allocate(type, array_bytes(length, element_shift)), length);
   }
 
-  /// The collector's write barrier, in two halves around any change to `slots` of `object`. Neither collects.
-  void before_write(Ref object, std::span<Ref> slots) {
-    if (logging_ == Logging::old_values || barrier_ == BarrierKind::generic) before_write_slowly(object, slots);
+  /// After a null: whether there was room, but collections had been freeing too little of it.
+  bool hit_overhead_limit() const { return hit_overhead_limit_; }
+
+  /// Any thread may ask.
+  size_t allocated_bytes() const { return local_.allocated_bytes() + stressed_.allocated_bytes(); }
+
+  // References. None of these collects. Hot code has the same for one kind of barrier in inline_barriers.h.
+
+  /// A field, an element or a root. For a referent or a weak root, the result may be compared but not kept.
+  [[gnu::always_inline]] Ref load(const Slot& slot) {
+    Ref value = slot.get();
+    return own_.load_check.applies_to(value) ? load_slowly(slot, value) : value;
   }
 
-  void after_write(Ref object, std::span<Ref> slots) {
-    if (logging_ > Logging::old_values || barrier_ == BarrierKind::generic) after_write_slowly(object, slots);
-    if (barrier_ == BarrierKind::card) {
-      cards_.record_all(slots);
-    } else if (barrier_ == BarrierKind::region) {
-      for (Ref& slot : slots) regions_.record(slot, load(slot));
-    }
+  /// A referent or a weak root that the program is about to hold strongly, which a concurrent marker must learn.
+  Ref load_weak(const Slot& slot) {
+    Ref object = load(slot);
+    if (own_.is_marking || kind_ == BarrierKind::generic) keep_alive(object);
+    return object;
   }
 
-  void store(Ref object, Ref& slot, Ref value) {
-    before_write(object, {&slot, 1});
-    store_raw(slot, value);
-    after_write(object, {&slot, 1});
+  [[gnu::always_inline]] void store(Ref object, Slot& slot, Ref value) {
+    store_as(kind_, extra_kind_, object, slot, value);
   }
+  void store(Ref object, Ref& slot, Ref value) { store(object, Slot::over(slot), value); }
+  void store_root(Slot& root, Ref value) { root.set(stored_form(value)); }
 
-  /// store(), kept out of a host's hot code.
-  void store_out_of_line(Ref object, Ref& slot, Ref value);
+  /// Each is atomic, and returns what the slot held.
+  Ref exchange(Ref object, Slot& slot, Ref value);
+  Ref compare_exchange(Ref object, Slot& slot, Ref expected, Ref value);
 
-  const CardMarker& cards() const { return cards_; }
-  const RegionMarker& regions() const { return regions_; }
-  bool is_logging() const { return logging_ != Logging::off; }
+  /// Into slots of `object`, from as many others. The two may overlap.
+  void copy(Ref object, std::span<Slot> slots, Slot* from);
+  /// All but the header, into a new instance of the same type.
+  void copy_fields(Ref clone, Ref original);
 
-  /// Reads a referent or a weak root that the program is about to hold strongly, which a concurrent marker must learn.
-  Ref load_weak(Ref& slot) {
-    return is_logging() || barrier_ == BarrierKind::generic ? load_weak_slowly(slot) : load(slot);
-  }
+  /// The two halves of the write barrier, around a change to `slots` that the caller makes. They serve no collector
+  /// that has a load barrier.
+  void before_write(Ref object, std::span<Ref> slots);
+  void after_write(Ref object, std::span<Ref> slots);
+
+  /// Keeps an object where it is until unpin(), even through pauses. Returns false if the collector cannot. Then only a
+  /// thread that keeps running, and does not poll, holds objects still.
+  bool pin(Ref object);
+  void unpin(Ref object);
+
+  /// For the collector that made them.
+  SlowPaths& slow_paths() { return *slow_paths_; }
+
+  // Safepoints.
 
   bool stop_requested() const { return stop_requested_.load(std::memory_order_relaxed); }
 
-  /// Waits out the pause, if one is wanted. Objects may have moved afterwards.
+  /// Waits out the pause, or runs the handshake, if one is wanted. Objects may have moved afterwards.
   void poll() {
     if (stop_requested()) [[unlikely]]
       park();
@@ -111,12 +119,11 @@ class Mutator {
       park();
   }
 
-  /// Any thread may ask.
-  size_t allocated_bytes() const { return local_.allocated_bytes() + stressed_.allocated_bytes(); }
-
  private:
+  friend class MutatorSet;
   friend class Safepoint;
-  friend class Stepper;
+  template <BarrierKind kKind>
+  friend struct InlineBarrier;
 
   static Ref make_object(Address memory, TypeId type) {
     *reinterpret_cast<Header*>(memory) = Header::of_new(type);
@@ -128,34 +135,49 @@ class Mutator {
     return array;
   }
 
+  [[gnu::always_inline]] void store_as(BarrierKind own, BarrierKind extra, Ref object, Slot& slot, Ref value) {
+    if (own_.needs_slow_path(own, object, slot.place_) || extra_.needs_slow_path(extra, object, slot.place_))
+        [[unlikely]] {
+      return store_slowly(object, slot, value);
+    }
+    slot.set(value);
+    own_.record(own, slot.place_, value);
+    extra_.record(extra, slot.place_, value);
+  }
+
+  static Ref load_unchecked(const Slot& slot) { return slot.get(); }
+  Ref stored_form(Ref value) { return own_.is_marking && value != Ref::null ? slow_paths_->stored_form(value) : value; }
+
   Ref allocate_slowly(TypeId type, size_t bytes);
-  void before_write_slowly(Ref object, std::span<Ref> slots);
-  void after_write_slowly(Ref object, std::span<Ref> slots);
-  Ref load_weak_slowly(Ref& slot);
-  /// Runs a barrier's slow path for so many slots, as collector time.
-  void as_barrier(size_t slots, auto work);
-  void log(Ref object);
-  void log_each(std::span<Ref> slots);
-  void hand_in_log();
+  Ref load_slowly(const Slot& slot, Ref stored);
+  void store_slowly(Ref object, Slot& slot, Ref value);
+  void keep_alive(Ref object);
+  bool has_slow_path(Ref object, std::span<Ref> slots) const;
+  void record_all(const FastPaths& paths, BarrierKind kind, std::span<Ref> slots);
+  /// Runs a slow path for so many slots, and counts its time as the collector's.
+  void timed(size_t slots, auto work);
   void report_safe();
   void park();
 
   std::atomic<bool> stop_requested_{false};
   std::atomic<bool> safe_{true};
-  BarrierKind barrier_;
-  Logging logging_ = Logging::off;
-  CardMarker cards_;
-  RegionMarker regions_;
+  BarrierKind kind_ = BarrierKind::none;
+  BarrierKind extra_kind_ = BarrierKind::none;
+  FastPaths own_;
   LocalAllocator local_;
+  FastPaths extra_;
+  std::unique_ptr<SlowPaths> slow_paths_;
+  unsigned slow_path_calls_ = 0;
+  Heap& heap_;
+
   LocalAllocator stressed_;  ///< Stands in for `local_` under stress, so that each allocation is slow and is counted.
   size_t reported_at_ = 0;   ///< allocated_bytes() when the Pretoucher and the listeners last heard of it.
-  size_t paced_at_ = 0;      ///< allocated_bytes() at the last Stepper::keep_pace().
-  size_t index_ = 0;         ///< In the Safepoint's list.
-  unsigned pauses_parked_ = 0;  ///< Counts from 1 while it is parked.
-  unsigned slow_barriers_ = 0;
-  Heap& heap_;
-  size_t logged_ = 0;
-  std::array<Ref, 256> log_{};
+  size_t paced_at_ = 0;      ///< allocated_bytes() at the last ConcurrentDriver::keep_pace().
+  bool hit_overhead_limit_ = false;
+
+  size_t index_ = 0;                                          ///< In the Safepoint's list.
+  unsigned pauses_parked_ = 0;                                ///< Counts from 1 while it is parked.
+  const std::function<void(Mutator&)>* handshake_ = nullptr;  ///< That it has yet to run.
 };
 
 /// Lets collections go on while this thread blocks or runs code that does not touch the heap.

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "gc/object/ref.h"
+#include "gc/base/ref.h"
 
 namespace gc {
 

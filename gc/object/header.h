@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gc/object/ref.h"
+#include "gc/base/ref.h"
 
 namespace gc {
 

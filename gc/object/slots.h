@@ -56,6 +56,45 @@ void for_each_far_slot(Ref object, const Type& type, size_t first, size_t last, 
   }
 }
 
+/// What a live object keeps alive besides its mapped slots. Every tracing loop goes by this, with a `tracer` that has
+///
+///     void slot(Ref& slot);                    // Strong.
+///     void elements(std::span<Ref> slots);     // Likewise, but there may be millions.
+///     void referent(Ref reference, Ref& slot); // For the reference processor to decide about.
+///     void owner(Ref& slot);                   // The type's, for only one of its instances in each whole trace.
+[[gnu::always_inline]] inline void trace_extras(Ref object, Type& type, auto&& tracer) {
+  uint8_t extras = std::atomic_ref(type.extras).load(std::memory_order_relaxed);
+  if ((extras & Type::kElements) != 0) tracer.elements(element_slots(object));
+  if ((extras & Type::kFarSlots) != 0)
+    for_each_far_slot(object, type, 0, SIZE_MAX, [&](Ref& far) { tracer.slot(far); });
+  if ((extras & Type::kReferent) != 0) tracer.referent(object, referent_slot(object, type));
+  if ((extras & Type::kOwner) != 0 && (std::atomic_ref(type.extras).fetch_and(~Type::kOwner) & Type::kOwner) != 0) {
+    tracer.owner(type.owner);
+  }
+}
+
+/// Makes a tracer for trace_extras() of four functions.
+template <class Slot, class Elements, class Referent, class Owner>
+struct ExtrasTracer {
+  Slot slot;
+  Elements elements;
+  Referent referent;
+  Owner owner;
+};
+template <class Slot, class Elements, class Referent, class Owner>
+ExtrasTracer(Slot, Elements, Referent, Owner) -> ExtrasTracer<Slot, Elements, Referent, Owner>;
+
+/// The mapped slots and the extras, for a tracer that takes an array's slots one by one.
+[[gnu::always_inline]] inline void trace_object(Ref object, Type& type, auto&& slot, auto&& referent, auto&& owner) {
+  for_each_mapped_slot(object, type.slot_map, slot);
+  if (type.extras == 0) [[likely]]
+    return;
+  auto elements = [&](std::span<Ref> slots) __attribute__((always_inline)) {
+    for (Ref& element : slots) slot(element);
+  };
+  trace_extras(object, type, ExtrasTracer{slot, elements, referent, owner});
+}
+
 /// Every slot, a referent's too.
 [[gnu::always_inline]] inline void for_each_slot(Ref object, const Type& type, auto&& visit) {
   for_each_slot_between(object, type, 0, SIZE_MAX, visit);

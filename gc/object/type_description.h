@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gc/object/ref.h"
+#include "gc/base/ref.h"
 
 namespace gc {
 

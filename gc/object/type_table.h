@@ -2,10 +2,10 @@
 
 #include <mutex>
 
-#include "gc/heap/host.h"
+#include "gc/memory/mapping.h"
 #include "gc/object/header.h"
+#include "gc/object/root_visitor.h"
 #include "gc/object/type_description.h"
-#include "gc/spaces/memory.h"
 
 namespace gc {
 

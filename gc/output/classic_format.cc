@@ -73,7 +73,7 @@ std::string ClassicFormat::stamp(double time_ms) const {
 }
 
 std::string ClassicFormat::pause(const Pause& pause, bool ends_cycle) const {
-  std::string_view kind = hotspot_kind(pause.kind);
+  PauseKind kind = hotspot_kind(pause.kind);
   std::string text = has_regions_          ? region_pause(pause)
                      : kind == kYoungPause ? young_pause(pause)
                      : kind == kFullPause  ? full_pause(pause, ends_cycle)
@@ -98,7 +98,8 @@ std::string ClassicFormat::young_pause(const Pause& pause) const {
   } else {
     young = ages;
   }
-  return fmt::format("[GC {}{} {}, {}]", cause(pause.cause), young, heap_change(pause), seconds(pause.duration_ms));
+  return fmt::format("[GC {}{} {}, {}]", cause(pause.cause.text), young, heap_change(pause),
+                     seconds(pause.duration_ms));
 }
 
 std::string ClassicFormat::full_pause(const Pause& pause, bool ends_cycle) const {
@@ -109,13 +110,13 @@ std::string ClassicFormat::full_pause(const Pause& pause, bool ends_cycle) const
     generations = fmt::format("[{}: {}] [{}: {}]", young_name_, change(before.young(), after.young()), old_name_,
                               change(before.old, after.old));
   } else if (prints_details_) {
-    std::string_view mark = !ends_cycle || old_name_ != "CMS"   ? ""
-                            : pause.cause == kAllocationFailure ? " (concurrent mode failure)"
-                                                                : " (concurrent mode interrupted)";
+    std::string_view mark = !ends_cycle || old_name_ != "CMS" ? ""
+                            : pause.cause.is_allocation()     ? " (concurrent mode failure)"
+                                                              : " (concurrent mode interrupted)";
     generations = fmt::format("{}[{}{}: {}, {}]", stamp(work_start_ms(pause)), old_name_, mark,
                               change(before.old, after.old), seconds(work_ms(pause)));
   }
-  return fmt::format("[Full GC {}{} {}{}, {}]", cause(pause.cause), generations, heap_change(pause),
+  return fmt::format("[Full GC {}{} {}{}, {}]", cause(pause.cause.text), generations, heap_change(pause),
                      prints_details_ ? metaspace_change(pause) : "", seconds(pause.duration_ms));
 }
 
@@ -142,16 +143,16 @@ std::string ClassicFormat::marking_pause(const Pause& pause) const {
 
 std::string ClassicFormat::region_pause(const Pause& pause) const {
   std::string time = seconds(pause.duration_ms);
-  std::string_view kind = hotspot_kind(pause.kind);
+  PauseKind kind = hotspot_kind(pause.kind);
   std::string line_break = prints_details_ ? "\n" : "";
   if (kind == kRemarkPause) return fmt::format("[GC remark, {}]{}", time, line_break);
   if (kind == kCleanupPause) return fmt::format("[GC cleanup {}, {}]{}", heap_change(pause), time, line_break);
   if (kind == kFullPause) {
     std::string details = prints_details_ ? "\n" + region_changes(pause) + metaspace_change(pause) + "\n" : "";
-    return fmt::format("[Full GC {} {}, {}]{}", cause(pause.cause), heap_change(pause), time, details);
+    return fmt::format("[Full GC {} {}, {}]{}", cause(pause.cause.text), heap_change(pause), time, details);
   }
   std::string text =
-      fmt::format("[GC pause {}{}{}{}", cause(pause.cause), pause.variant == "Mixed" ? "(mixed)" : "(young)",
+      fmt::format("[GC pause {}{}{}{}", cause(pause.cause.text), pause.variant == "Mixed" ? "(mixed)" : "(young)",
                   pause.variant == "Concurrent Start" ? " (initial-mark)" : "", tenuring_distribution(pause));
   if (!prints_details_)
     return fmt::format("{}{} {}, {}]", text, pause.copying_failed ? "--" : "", heap_change(pause), time);

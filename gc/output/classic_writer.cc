@@ -103,7 +103,7 @@ class ClassicWriter final : public Listener {
       summaries_.pop_front();
       return lines;
     };
-    std::string_view kind = hotspot_kind(pause.kind);
+    PauseKind kind = hotspot_kind(pause.kind);
     bool collects = kind == kYoungPause || kind == kFullPause;
     std::string before = heap("before");
     collections_ += collects ? 1 : 0;

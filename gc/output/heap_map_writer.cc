@@ -56,7 +56,11 @@ class Tiling final : public Survey {
       std::array<size_t, 5> run = {i, 1, static_cast<size_t>(tile.kind), percent(tile.used), percent(tile.holes)};
       bool continues = !runs.empty() && runs.back()[0] + runs.back()[1] == i &&
                        std::equal(run.begin() + 2, run.end(), runs.back().begin() + 2);
-      continues ? void(runs.back()[1]++) : runs.push_back(run);
+      if (continues) {
+        runs.back()[1]++;
+      } else {
+        runs.push_back(run);
+      }
     }
     return Json{{"ms", ms}, {"used", used_bytes}, {"holes", hole_bytes_}, {"tile_bytes", tile_bytes_}, {"tiles", runs}}
         .dump();
@@ -101,8 +105,8 @@ class HeapMapWriter final : public Listener {
 
   void on_pause(const Pause& pause) override {
     Json entry = {{"number", pause.number},
-                  {"kind", pause.kind},
-                  {"cause", pause.cause},
+                  {"kind", pause.kind.name},
+                  {"cause", pause.cause.text},
                   {"start_ms", pause.start_ms},
                   {"duration_ms", pause.duration_ms},
                   {"used_before", total_usage(pause.before).used},

@@ -86,7 +86,7 @@ Lines summarise_heap(const HeapContext& heap, const Collector& collector) {
   } else {
     lines = {generation_line(old_name(heap.settings).in_summary, 20, usage.total(), heap.range(), heap.range().end)};
   }
-  if (std::optional<Usage> metaspace = heap.host.metaspace()) {
+  if (std::optional<Usage> metaspace = heap.metaspace()) {
     lines.push_back(fmt::format(" Metaspace       used {0}K, committed {1}K, reserved {1}K", metaspace->used >> 10,
                                 metaspace->committed >> 10));
   }

@@ -6,7 +6,7 @@
 namespace gc {
 
 class Collector;
-struct HeapContext;
+class HeapContext;
 
 /// The lines that HotSpot prints under "Heap": each generation and space, with its addresses.
 /// The world must be stopped.

@@ -23,9 +23,9 @@ Generations::Generations(std::span<const Pool> pools) {
   }
 }
 
-std::string_view hotspot_kind(std::string_view kind) {
-  if (kind == kStallPause || kind == kFullPause) return kFullPause;
-  return kind == kInitialMarkPause || kind == kRemarkPause || kind == kCleanupPause ? kind : kYoungPause;
+PauseKind hotspot_kind(PauseKind kind) {
+  if (kind.role == PauseKind::Role::cycle) return kind;
+  return kind.role == PauseKind::Role::partial ? kYoungPause : kFullPause;
 }
 
 GenerationName young_name(const Settings& settings) {

@@ -28,6 +28,6 @@ GenerationName old_name(const Settings& settings);
 
 /// Log readers count only HotSpot's kinds of pause, so any other goes by the nearest: a stall is full, since it waits
 /// for the whole heap to be marked, and a collection of part of the heap is young.
-std::string_view hotspot_kind(std::string_view kind);
+PauseKind hotspot_kind(PauseKind kind);
 
 }  // namespace gc

@@ -75,8 +75,8 @@ Json row_of(const Progress& progress) {
   Json row = {{"time_ms", rounded(progress.time_ms)},
               {"allocated_bytes", progress.allocated_bytes},
               {"concurrent_cpu_ms", rounded(progress.concurrent_cpu_ms)}};
-  for (size_t chore = 0; chore < kChoreNames.size(); chore++) {
-    row[kChoreNames[chore] + std::string("_cpu_ms")] = rounded(progress.chore_ms[chore]);
+  for (size_t cost = 0; cost < kMutatorCostNames.size(); cost++) {
+    row[kMutatorCostNames[cost] + std::string("_cpu_ms")] = rounded(progress.cost_ms[cost]);
   }
   return row;
 }
@@ -87,7 +87,7 @@ void append(std::string& rows, const Json& row) { rows += (rows.empty() ? "\n  "
 class PauseSums {
  public:
   void add(const Pause& pause) {
-    for (auto [name, ms] : outer_phases(pause)) phases_[{pause.kind, name}] += ms;
+    for (auto [name, ms] : outer_phases(pause)) phases_[{pause.kind.name, name}] += ms;
     for (const Cohort& cohort : pause.cohorts) {
       cohorts_[cohort.max_age].bytes += cohort.bytes;
       cohorts_[cohort.max_age].live_bytes += cohort.live_bytes;
@@ -125,8 +125,8 @@ class StatisticsWriter final : public Listener {
     Json row = {{"start_ms", rounded(pause.start_ms)},
                 {"duration_ms", rounded(pause.duration_ms)},
                 {"to_safepoint_ms", rounded(pause.to_safepoint_ms)},
-                {"kind", pause.kind},
-                {"cause", pause.cause},
+                {"kind", pause.kind.name},
+                {"cause", pause.cause.text},
                 {"used_before", total_usage(pause.before).used},
                 {"used_after", after.used},
                 {"committed", after.committed},
@@ -159,7 +159,7 @@ class StatisticsWriter final : public Listener {
   void on_stop(const Stop& stop) override {
     if (stop.has_pause) return;
     Pause pause;
-    pause.kind = "Safepoint";
+    pause.kind = kSafepointPause;
     pause.cause = stop.operation;
     pause.start_ms = stop.start_ms;
     pause.duration_ms = stop.duration_ms;
@@ -175,13 +175,13 @@ class StatisticsWriter final : public Listener {
     const Progress& totals = end.totals;
     on_totals(totals);
     double wall_ms = rounded(totals.time_ms);
-    double chores_ms = std::accumulate(totals.chore_ms.begin(), totals.chore_ms.end(), 0.0);
+    double costs_ms = std::accumulate(totals.cost_ms.begin(), totals.cost_ms.end(), 0.0);
     Json head = {{"format", 2},
                  {"config", resolved_config(settings_)},
                  {"provenance", provenance(settings_)},
                  {"wall_ms", wall_ms},
                  {"cpu_ms", rounded(end.cpu.user_ms + end.cpu.system_ms)},
-                 {"collector_cpu_ms", rounded(pause_cpu_ms_ + totals.concurrent_cpu_ms + chores_ms)},
+                 {"collector_cpu_ms", rounded(pause_cpu_ms_ + totals.concurrent_cpu_ms + costs_ms)},
                  {"pause_cpu_ms", rounded(pause_cpu_ms_)}};
     head.update(row_of(totals));
     head.erase("time_ms");
@@ -190,6 +190,7 @@ class StatisticsWriter final : public Listener {
                      {"stall_ms", rounded(stall_ms_)},
                      {"surviving_bytes", surviving_bytes_},
                      {"metadata_bytes", end.metadata_bytes},
+                     {"side_tables", end.side_tables},
                      {"peak_rss_bytes", peak_resident_bytes()},
                      {"clock_origin_ns", origin_ns_},
                      {"pause_phases", sums_.phases()},

@@ -32,11 +32,11 @@ std::string change(Usage before, Usage after) {
 }
 
 std::string title_of(const Pause& pause) {
-  std::string_view kind = hotspot_kind(pause.kind);
-  std::string title = fmt::format("Pause {}", kind);
-  if (kind == kYoungPause && pause.kind != kind) title += fmt::format(" ({})", pause.kind);
+  PauseKind kind = hotspot_kind(pause.kind);
+  std::string title = fmt::format("Pause {}", kind.name);
+  if (kind == kYoungPause && pause.kind != kind) title += fmt::format(" ({})", pause.kind.name);
   if (!pause.variant.empty()) title += fmt::format(" ({})", pause.variant);
-  return pause.cause.empty() ? title : fmt::format("{} ({})", title, pause.cause);
+  return pause.cause.text.empty() ? title : fmt::format("{} ({})", title, pause.cause.text);
 }
 
 class UnifiedWriter final : public Listener {
@@ -74,7 +74,7 @@ class UnifiedWriter final : public Listener {
          pause.cpu.system_ms / 1000, pause.duration_ms / 1000);
     // After the block that log readers parse.
     for (const Note& note : pause.notes) line(note.level, note.tags, "GC({}) {}", id, note.text);
-    if (pause.kind != kStallPause && first_kind_.empty()) first_kind_ = pause.kind;
+    if (pause.kind != kStallPause && first_kind_.empty()) first_kind_ = pause.kind.name;
     flush();
   }
 

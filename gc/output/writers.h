@@ -9,7 +9,7 @@
 namespace gc {
 
 class Log;
-struct HeapContext;
+class HeapContext;
 
 struct Writers {
   std::shared_ptr<Log> log;

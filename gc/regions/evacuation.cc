@@ -3,7 +3,7 @@
 #include "gc/generations/promotion_buffer.h"
 #include "gc/regions/heap_roots.h"
 #include "gc/tracing/evacuator.h"
-#include "gc/tracing/team.h"
+#include "gc/tracing/parallel_tracer.h"
 
 namespace gc {
 namespace {
@@ -160,7 +160,7 @@ class Evacuation {
     size_t buffer_bytes = workers_.count() == 1 ? region_bytes : std::min(kMaxBufferBytes, region_bytes / 8);
     std::vector<Copier> copiers(workers_.count(), {{survivors_, buffer_bytes, {}}, {old_, buffer_bytes, {}}});
     InCollectionSet in_set{fates_, space_.regions.shift()};
-    Team<RegionEvacuator> team(workers_, [&](size_t worker) {
+    ParallelTracer<RegionEvacuator> tracer(workers_, [&](size_t worker) {
       return RegionEvacuator(
           heap_, bounds_, in_set,
           {&copiers[worker], in_set, set_.tenuring_threshold, MarkBits(space_.starts), space_.remembered.marker()});
@@ -169,14 +169,14 @@ class Evacuation {
     Journal& journal = heap_.journal;
     HeapRoots heap_roots(heap_.types, space_);
     journal.phase("Merge Heap Roots", [&] { heap_roots.merge(set_); });
-    journal.phase("Evacuate from roots", [&] { heap_.trace_roots(team); });
+    journal.phase("Evacuate from roots", [&] { heap_.trace_roots(tracer); });
     journal.phase("Evacuate from remembered sets", [&] {
-      team.trace_tasks(heap_roots.tasks(), [&](RegionEvacuator& evacuator, size_t task) {
+      tracer.trace_tasks(heap_roots.tasks(), [&](RegionEvacuator& evacuator, size_t task) {
         heap_roots.scan(task, evacuator, evacuator.destination().copier->roots);
       });
     });
-    journal.phase("Process references", [&] { heap_.finish_trace(team); });
-    for (size_t worker = 0; worker < team.size(); worker++) retire(team[worker]);
+    journal.phase("Process references", [&] { heap_.finish_trace(tracer); });
+    for (size_t worker = 0; worker < tracer.size(); worker++) retire(tracer[worker]);
   }
 
   void retire(RegionEvacuator& evacuator) {

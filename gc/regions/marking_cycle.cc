@@ -19,7 +19,7 @@ void MarkingCycle::start() {
   marker_.start(MarkBits(space_.marks), {space_.marking_tops, space_.regions.shift()}, Logging::old_values);
   marker_.shade_roots();
   // The host is about to make roots of the references that this very pause has cleared.
-  marker_.visit(heap_.references.cleared());
+  marker_.visit(heap_.references().cleared());
   is_marked_ = false;
   stage_ = Stage::marking;
   heap_.journal.begin_cycle("Concurrent Mark Cycle");

@@ -19,6 +19,7 @@ class MarkingCycle {
   MarkingCycle(HeapContext& heap, RegionHeap& space) : heap_(heap), space_(space), marker_(heap) {}
 
   Stage stage() const { return stage_; }
+  ConcurrentMarker& marker() { return marker_; }
   const ConcurrentMarker& marker() const { return marker_; }
 
   bool has_work() const;

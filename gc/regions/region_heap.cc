@@ -8,8 +8,8 @@ namespace gc {
 
 RegionHeap::RegionHeap(HeapContext& heap)
     : regions(heap),
-      starts(heap.range(), heap.table_bytes),
-      marks(heap.range(), heap.table_bytes),
+      starts(heap.range(), heap.tables, "object starts"),
+      marks(heap.range(), heap.tables, "marks"),
       marking_tops(regions.number_limit()),
       remembered(heap, regions, starts),
       heap_(heap) {}

@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "gc/heap/usage.h"
+#include "gc/events/usage.h"
 #include "gc/regions/remembered_sets.h"
 
 namespace gc {

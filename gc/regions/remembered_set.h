@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "gc/object/ref.h"
+#include "gc/base/ref.h"
 
 namespace gc {
 

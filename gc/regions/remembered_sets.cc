@@ -7,8 +7,8 @@ RememberedSets::RememberedSets(HeapContext& heap, Regions& regions, const MarkTa
       regions_(regions),
       starts_(starts),
       chunk_bytes_(std::min(regions.region_bytes(), RememberedSet::kMaxChunkBytes)),
-      young_cards_(heap.range(), heap.table_bytes),
-      unrefined_cards_(heap.range(), heap.table_bytes),
+      young_cards_(heap.range(), heap.tables, "cards"),
+      unrefined_cards_(heap.range(), heap.tables, "cards"),
       cards_for_(regions),
       found_(regions.max_capacity()) {}
 
@@ -50,7 +50,7 @@ size_t RememberedSets::enter_slots(Address chunk, Budget& budget, auto wants_car
   CardScanner scanner(source, starts_, types_);
   auto find = [&, marker = marker(), tracked = unrefined_cards_.by_block(),
                own = regions_.number_of(source)](Ref& slot) {
-    Ref value = load(slot);
+    Ref value = load_raw(slot);
     size_t number = static_cast<size_t>(value) >> marker.shift;
     if (marker.cards_for[number] != tracked || number == own) return;
     size_t target = regions_.index_of(address_of(value));
@@ -104,7 +104,11 @@ std::vector<Range> RememberedSets::take_dirty_groups(bool with_unrefined) {
   if (!with_unrefined) return groups;
   for (Range group : unrefined_cards_.dirty_groups(heap)) {
     bool is_refined = std::ranges::count(unrefined_cards_.entries(group), kDirtyCard) == 0;
-    is_refined ? unrefined_cards_.clean_summary(group) : groups.push_back(group);
+    if (is_refined) {
+      unrefined_cards_.clean_summary(group);
+    } else {
+      groups.push_back(group);
+    }
   }
   return groups;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gc/barriers/cards.h"
-#include "gc/barriers/region_marker.h"
 #include "gc/heap/budget.h"
+#include "gc/heap/fast_paths.h"
 #include "gc/regions/card_scanner.h"
 
 namespace gc {

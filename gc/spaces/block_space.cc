@@ -18,10 +18,11 @@ BlockSpace::BlockSpace(HeapContext& heap, Range range, size_t capacity)
       range_{range.begin, align_down(range.end, block_bytes())},
       capacity_(capacity),
       block_table_(range.size() / block_bytes() * sizeof(Block)),
-      marks_(range, heap.table_bytes),
+      pins_(range.size() / block_bytes() * sizeof(uint32_t)),
+      marks_(range, heap.tables, "marks"),
       free_blocks_(range_),
       high_water_(range.begin) {
-  heap.table_bytes += range.size() / block_bytes() * sizeof(Block);
+  heap.tables.declare("blocks", range.size() / block_bytes() * sizeof(Block));
 }
 
 Address BlockSpace::allocate(LocalAllocator& local, size_t bytes) {
@@ -67,7 +68,7 @@ bool BlockSpace::advance_to_hole(size_t bytes) {
       recyclable_.pop_back();
       block_at(unswept_.begin).state = State::unavailable;
     }
-    heap_.journal.chores.sample<61>(Chore::sweep, holes_sought_, [&] { hole_ = next_hole(unswept_); });
+    heap_.journal.costs.sample<61>(MutatorCost::sweep, holes_sought_, [&] { hole_ = next_hole(unswept_); });
     unswept_.begin = hole_.end;
     if (bytes <= hole_.size()) {
       unused_hole_bytes_ -= hole_.size();

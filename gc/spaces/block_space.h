@@ -49,7 +49,12 @@ class BlockSpace {
   size_t candidates() const { return candidates_; }
   bool should_evacuate(Ref object, size_t bytes) const {
     Address start = address_of(object);
+    if (pins_.as<uint32_t>()[block_number(start)] != 0) return false;
     return is_large(bytes) ? overlaps_chosen_run({start, start + bytes}) : block_at(start).is_candidate;
+  }
+  /// No object is evacuated from a block while more have been pinned there than unpinned. Any thread may call it.
+  void pin(Ref object, int change) {
+    std::atomic_ref(pins_.as<uint32_t>()[block_number(address_of(object))]) += change;
   }
   /// Room in a free block for an evacuated object, or null.
   Address allocate_copy(size_t bytes);
@@ -97,7 +102,8 @@ class BlockSpace {
   Range next_hole(Range rest) const;
   size_t survey(Range memory, Block& block) const;
 
-  Block& block_at(Address address) const { return block_table_.as<Block>()[(address - range_.begin) >> block_shift_]; }
+  size_t block_number(Address address) const { return (address - range_.begin) >> block_shift_; }
+  Block& block_at(Address address) const { return block_table_.as<Block>()[block_number(address)]; }
   Range block_from(Address begin) const { return {begin, begin + block_bytes()}; }
   const uint16_t& line_mark(Address address) const {
     return reinterpret_cast<const uint16_t*>(marks_.by_block())[reinterpret_cast<uintptr_t>(address) / kLineBytes];
@@ -109,6 +115,7 @@ class BlockSpace {
   Range range_;
   size_t capacity_;
   Mapping block_table_;
+  Mapping pins_;
   MarkTable marks_;
   std::atomic<size_t> used_bytes_{0};
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gc/spaces/memory.h"
+#include "gc/memory/mapping.h"
 
 namespace gc {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "gc/spaces/memory.h"
+#include "gc/memory/mapping.h"
 
 namespace gc {
 

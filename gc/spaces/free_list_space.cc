@@ -24,11 +24,11 @@ FreeListSpace::FreeListSpace(HeapContext& heap, Range range, size_t capacity, Ma
       range_(range),
       capacity_(capacity),
       span_table_(range.size() / kPageBytes * sizeof(Span)),
-      marks_(std::make_unique<MarkTable>(range, heap.table_bytes)),
-      spare_marks_(marking == Marking::concurrent ? std::make_unique<MarkTable>(range, heap.table_bytes) : nullptr),
+      marks_(std::make_unique<MarkTable>(range, heap.tables, "marks")),
+      spare_marks_(marking == Marking::concurrent ? std::make_unique<MarkTable>(range, heap.tables, "marks") : nullptr),
       pages_(range),
       high_water_(range.begin) {
-  heap.table_bytes += range.size() / kPageBytes * sizeof(Span);
+  heap.tables.declare("spans", range.size() / kPageBytes * sizeof(Span));
 }
 
 Range FreeListSpace::memory_of(const Span& span) const {
@@ -56,12 +56,12 @@ Address FreeListSpace::allocate(LocalAllocator& local, size_t bytes) {
     if (span == nullptr) return nullptr;
     if (wants_span) {
       lock.unlock();
-      FreeCells cells = sweep_as_chore(*span, allocates_black_, untouched);
+      FreeCells cells = timed_sweep(*span, allocates_black_, untouched);
       handed_out_bytes_ += cells.bytes;
       local.set_free_cells(bytes, next_free_cell(cells.first, bytes));
       return address_of(cells.first);
     }
-    shared_cells = sweep_as_chore(*span, false, untouched).first;
+    shared_cells = timed_sweep(*span, false, untouched).first;
   }
   size_t cell = cell_bytes_of(size_class);
   return hand_out(address_of(std::exchange(shared_cells, next_free_cell(shared_cells, cell))), cell);
@@ -109,12 +109,12 @@ FreeListSpace::Span* FreeListSpace::span_to_sweep(size_t size_class) {
   return span;
 }
 
-FreeListSpace::FreeCells FreeListSpace::sweep_as_chore(const Span& span, bool blacken, Address untouched) const {
+FreeListSpace::FreeCells FreeListSpace::timed_sweep(const Span& span, bool blacken, Address untouched) const {
   // The faults of memory that is new to the program are its own, on any collector.
   if (memory_of(span).end > untouched) return sweep(span, blacken);
   thread_local unsigned calls = 0;
   FreeCells cells;
-  heap_.journal.chores.sample<13>(Chore::sweep, calls, [&] { cells = sweep(span, blacken); });
+  heap_.journal.costs.sample<13>(MutatorCost::sweep, calls, [&] { cells = sweep(span, blacken); });
   return cells;
 }
 

@@ -40,6 +40,8 @@ class FreeListSpace {
 
   void release_free_pages() const { pages_.release_free(); }
 
+  /// All memory that objects have ever been in.
+  Range touched() const { return {range_.begin, high_water_}; }
   size_t capacity() const { return capacity_; }
   void resize(size_t capacity);
   /// The bytes of the cells and large objects that were alive at the last collection or were handed out since.
@@ -85,7 +87,7 @@ class FreeListSpace {
   size_t page_reserve() const;
   Span* new_span(size_t bytes, size_t size_class);
   Span* span_to_sweep(size_t size_class);
-  FreeCells sweep_as_chore(const Span& span, bool blacken, Address untouched) const;
+  FreeCells timed_sweep(const Span& span, bool blacken, Address untouched) const;
   FreeCells sweep(const Span& span, bool blacken) const;
   Address hand_out(Address cell, size_t bytes);
   void restart_sweep();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "gc/spaces/block_table.h"
+#include "gc/memory/side_table.h"
 
 namespace gc {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gc/spaces/block_table.h"
+#include "gc/memory/side_table.h"
 
 namespace gc {
 

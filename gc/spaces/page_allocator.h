@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "gc/spaces/memory.h"
+#include "gc/memory/mapping.h"
 
 namespace gc {
 

@@ -1,20 +1,9 @@
 #pragma once
 
-#include "gc/config/option.h"
+#include "gc/config/sizing_options.h"
 #include "gc/heap/context.h"
 
 namespace gc {
-
-inline constexpr Option kMinFreePercent{.name = "min_free_percent",
-                                        .max = 100,
-                                        .standard = 40,
-                                        .help = "Grows the heap if a full collection leaves less than this free.",
-                                        .alias = "MinHeapFreeRatio"};
-inline constexpr Option kMaxFreePercent{.name = "max_free_percent",
-                                        .max = 100,
-                                        .standard = 70,
-                                        .help = "Shrinks the heap if a full collection leaves more than this free.",
-                                        .alias = "MaxHeapFreeRatio"};
 
 /// HotSpot's rule for the capacity of a space: keep its free share between two bounds. It grows at once, but shrinks
 /// over several collections, so that one quiet moment does not undo the growth.

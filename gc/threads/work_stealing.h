@@ -12,7 +12,7 @@ namespace gc {
 template <class Work>
 class WorkStealing {
  public:
-  explicit WorkStealing(Workers& workers) : workers_(workers), shelves_(workers.count()) {}
+  explicit WorkStealing(Workers& workers) : workers_(workers), queues_(workers.count()) {}
 
   /// A worker has work that it did not steal.
   void become_busy() { busy_++; }
@@ -24,27 +24,27 @@ class WorkStealing {
   /// For a busy worker: whether all the work is its own. That stays so until it offers some.
   bool is_alone() const { return busy_ == 1; }
 
-  bool wants_offer_from(size_t worker) const { return busy_ < shelves_.size() && !shelves_[worker].full; }
+  bool wants_offer_from(size_t worker) const { return busy_ < queues_.size() && !queues_[worker].full; }
 
   void offer(size_t worker, Work work) {
-    Shelf& shelf = shelves_[worker];
+    StealQueue& queue = queues_[worker];
     busy_++;
     {
-      std::scoped_lock lock(shelf.mutex);
-      shelf.work = std::move(work);
-      shelf.full = true;
+      std::scoped_lock lock(queue.mutex);
+      queue.work = std::move(work);
+      queue.full = true;
     }
     news_.notify();
     workers_.call_helpers(1);
   }
 
-  /// Makes an idle worker busy, if it can. The lead gives up only when all the work is done. A helper gives up after a
-  /// short wait, and is called again at the next offer.
+  /// Makes an idle worker busy, if it can. The master gives up only when all the work is done. A helper gives up after
+  /// a short wait, and is called again at the next offer.
   std::optional<Work> steal(size_t thief) {
-    auto has_news = [this] { return busy_ == 0 || std::ranges::any_of(shelves_, &Shelf::is_full); };
+    auto has_news = [this] { return busy_ == 0 || std::ranges::any_of(queues_, &StealQueue::is_full); };
     while (busy_ != 0) {
-      for (size_t i = 0; i < shelves_.size(); i++) {
-        if (std::optional<Work> work = shelves_[(thief + i) % shelves_.size()].take()) return work;
+      for (size_t i = 0; i < queues_.size(); i++) {
+        if (std::optional<Work> work = queues_[(thief + i) % queues_.size()].take()) return work;
       }
       if (thief == 0) {
         news_.wait_until(has_news);
@@ -57,7 +57,7 @@ class WorkStealing {
 
  private:
   /// What one worker has set aside.
-  struct alignas(kCacheLineBytes) Shelf {
+  struct alignas(kCacheLineBytes) StealQueue {
     std::mutex mutex;
     std::atomic<bool> full{false};
     Work work;
@@ -73,8 +73,8 @@ class WorkStealing {
   };
 
   Workers& workers_;
-  std::vector<Shelf> shelves_;
-  std::atomic<size_t> busy_{0};  ///< Busy workers and full shelves. A thief takes over its shelf's count.
+  std::vector<StealQueue> queues_;
+  std::atomic<size_t> busy_{0};  ///< Busy workers and full queues. A thief takes over its queue's count.
   Signal news_;
 };
 

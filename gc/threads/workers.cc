@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "gc/check/crash_report.h"
-#include "gc/threads/resources.h"
+#include "gc/base/resources.h"
+#include "gc/base/thread_stacks.h"
 
 namespace gc {
 
@@ -21,7 +21,7 @@ size_t parallel_threads(const Settings& settings) {
 }
 
 Workers::Workers(HeapContext& heap, size_t count) : heap_(heap) {
-  while (this->count() < count) stacks_.emplace_back(heap.stack_memory.range().size());
+  while (this->count() < count) stacks_.emplace_back(heap.stack_memory().range().size());
 }
 
 Workers::~Workers() {
@@ -37,7 +37,7 @@ void Workers::run(const std::function<void(size_t)>& job) {
   auto offer = [this](const std::function<void(size_t)>* offered) {
     std::scoped_lock lock(mutex_);
     job_ = offered;
-    lead_core_ = sched_getcpu();
+    master_core_ = sched_getcpu();
     calls_ = 0;
   };
   offer(&job);
@@ -53,7 +53,7 @@ void Workers::call_helpers(size_t wanted) {
   {
     std::scoped_lock lock(mutex_);
     calls_ = std::min(calls_ + wanted, count() - 1);
-    keep_helpers_off(lead_core_);
+    keep_helpers_off(master_core_);
   }
   wanted == 1 ? called_.notify_one() : called_.notify_all();
 }
@@ -83,7 +83,7 @@ void Workers::start_threads() {
 
 void Workers::help(size_t worker) {
   pthread_setname_np(pthread_self(), fmt::format("GC Thread#{}", worker).c_str());
-  CrashReport::cover_this_thread();
+  protect_this_thread();
   std::unique_lock lock(mutex_);
   while (true) {
     called_.wait(lock, [this] { return ending_ || (job_ != nullptr && calls_ > 0); });

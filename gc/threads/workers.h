@@ -5,9 +5,9 @@
 #include <thread>
 #include <vector>
 
+#include "gc/base/signal.h"
 #include "gc/config/option.h"
 #include "gc/heap/context.h"
-#include "gc/threads/signal.h"
 
 namespace gc {
 
@@ -19,7 +19,7 @@ inline constexpr Option kParallelThreads{.name = "parallel_threads",
 /// The value of kParallelThreads. By default it is HotSpot's: one for each core up to 8, then 5 for each 8 more.
 size_t parallel_threads(const Settings& settings);
 
-/// The threads that share the work of a pause. Worker 0, the lead, is whichever thread runs the pause. The others are
+/// The threads that share the work of a pause. Worker 0, the master, is whichever thread runs the pause. The others are
 /// helpers: a job never waits for one to start, so it must get done even if none does.
 class Workers {
  public:
@@ -38,7 +38,7 @@ class Workers {
   void for_each(size_t tasks, const std::function<void(size_t task)>& task);
 
   /// For the worker's EdgeStack.
-  const Mapping& stack_memory(size_t worker) const { return worker == 0 ? heap_.stack_memory : stacks_[worker - 1]; }
+  const Mapping& stack_memory(size_t worker) const { return worker == 0 ? heap_.stack_memory() : stacks_[worker - 1]; }
 
  private:
   void start_threads();
@@ -54,7 +54,7 @@ class Workers {
   std::condition_variable called_;
   const std::function<void(size_t)>* job_ = nullptr;
   size_t calls_ = 0;  ///< That no helper has answered yet.
-  int lead_core_ = 0;
+  int master_core_ = 0;
   int avoided_core_ = -1;
   bool ending_ = false;
 

@@ -2,7 +2,7 @@
 
 #include "gc/object/copy.h"
 #include "gc/tracing/marker.h"
-#include "gc/tracing/team.h"
+#include "gc/tracing/parallel_tracer.h"
 
 namespace gc {
 
@@ -63,7 +63,8 @@ class Compactor::Mover {
 
   [[gnu::always_inline]] void operator()(Address to, Range run) {
     if (to == run.begin) return;
-    hold_back_ ? hold(to, run) : move_bytes(to, run.begin, run.size());
+    if (hold_back_) return hold(to, run);
+    move_bytes(to, run.begin, run.size());
   }
 
   bool holds_any() const { return !held_.empty(); }
@@ -87,96 +88,101 @@ Compactor::Compactor(HeapContext& heap, Workers& workers, PhaseNames phases)
     : heap_(heap),
       workers_(workers),
       phases_(phases),
-      marks_(heap.range(), heap.table_bytes),
-      block_targets_(heap.range(), heap.table_bytes) {}
+      marks_(heap.range(), heap.tables, "marks"),
+      block_targets_(heap.range(), heap.tables, "new addresses") {}
 
-void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, auto plan) {
-  Journal& journal = heap_.journal;
-  auto [marking, computing, adjusting, moving] = phases_;
-  std::vector<Ref> straddlers;
-  journal.phase(marking, [&] { straddlers = mark(sources); });
+Compactor::~Compactor() = default;
 
-  Forwarding forwarding{MarkBits(marks_), block_targets_.by_block()};
-  std::span<const Range> pieces;
-  journal.phase(computing, [&] {
-    pieces = plan(forwarding);
-    if (Observer* observer = journal.observer()) observer->on_new_addresses(forwarding);
-  });
-
-  journal.phase(adjusting, [&] {
-    EachSlot adjust([forwarding](Ref& slot) { forwarding.adjust(slot); });
-    heap_.visit_outside_slots(adjust);
-  });
-
-  journal.phase(moving, [&] {
-    populate_in_pieces(forwarding.untouched);
-    std::vector<Stripe> stripes = cut_into_stripes(pieces, straddlers);
-    workers_.for_each(stripes.size(), [&](size_t index) { adjust_straddler(stripes[index], forwarding, starts); });
-    move_stripes(stripes, forwarding, starts);
-  });
+void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, const std::function<void()>& plan) {
+  auto [marking, computing, updating, relocating] = phases_;
+  heap_.journal.phase(marking, [&] { mark(sources); });
+  heap_.journal.phase(computing, plan);
+  heap_.journal.phase(updating, [&] { update_roots(); });
+  heap_.journal.phase(relocating, [&] { relocate(starts); });
 }
 
 Compactor::Result Compactor::collect(std::span<const Range> sources, Range target, ObjectStarts starts) {
   Result result;
-  compact(sources, starts, [&](Forwarding& forwarding) {
-    forwarding.first_moved = ref_at(forwarding.marks.next_unmarked(sources.front()));
-    Address end = target.begin;
-    for (Range source : sources) end = assign_targets(source, end);
-    result = {{target.begin, end}, {target.end, target.end}};
-    if (end > target.end) {
-      plan_overflow(sources, target, forwarding);
-      size_t gap = forwarding.overflow_gap * kWordBytes;
-      result = {{target.begin, target.end - gap}, {target.end, end + gap}};
-    }
-    if (sources.size() > 1) forwarding.untouched = {sources[0].end, std::min(sources[1].begin, result.filled.end)};
-    return sources;
-  });
-  for (Range source : sources) {
-    heap_.poison(
-        {std::max(source.begin, source.begin < target.end ? result.filled.end : result.overflow.end), source.end});
-  }
+  compact(sources, starts, [&] { result = compute_addresses(sources, target); });
   return result;
 }
 
 std::vector<Range> Compactor::collect_regions(std::span<const Range> sources, size_t region_bytes) {
   std::vector<Range> filled;
-  std::vector<Range> pieces;
-  compact(sources, {}, [&](Forwarding& forwarding) {
-    forwarding.first_moved = ref_at(heap_.range().begin);
-    std::optional<size_t> open;  // The part that small objects are added to.
-    auto fill_next_region = [&](Range piece) {
-      Address begin = filled.empty() ? heap_.range().begin : align_up(filled.back().end, region_bytes);
-      filled.push_back({begin, assign_targets(piece, begin)});
-      pieces.push_back(piece);
-    };
-    for (Range source : sources) {
-      Address first = forwarding.marks.next_marked(source);
-      if (first == source.end) continue;
-      bool is_humongous = heap_.types.size_of(ref_at(first)) > region_bytes / 2;
-      if (open && !is_humongous) {
-        Range& part = filled[*open];
-        Address limit = part.begin + region_bytes;
-        Address end = assign_targets(source, part.end);
-        Address cut = end <= limit ? source.end : find_cut(source, forwarding, limit);
-        part.end = end <= limit ? end : address_of(forwarding(ref_at(cut)));
-        pieces.push_back({std::exchange(source.begin, cut), cut});
-        if (source.empty()) continue;
-      }
-      if (!is_humongous) open = filled.size();
-      fill_next_region(source);
-    }
-    return std::span<const Range>(pieces);
-  });
+  compact(sources, {}, [&] { filled = compute_region_addresses(sources, region_bytes); });
   return filled;
 }
 
-std::vector<Ref> Compactor::mark(std::span<const Range> sources) {
+void Compactor::mark(std::span<const Range> sources) {
   for (Range source : sources) marks_.clear(source);
-  Team<Marker> markers(workers_, [&](size_t) { return Marker(heap_, MarkBits(marks_), Marker::Words::all); });
+  ParallelTracer<Marker> markers(workers_, [&](size_t) { return Marker(heap_, MarkBits(marks_), Marker::Words::all); });
   heap_.trace(markers);
-  std::vector<Ref> straddlers;
-  for (size_t i = 0; i < markers.size(); i++) std::ranges::copy(markers[i].straddlers(), back_inserter(straddlers));
-  return straddlers;
+  for (size_t i = 0; i < markers.size(); i++) std::ranges::copy(markers[i].straddlers(), back_inserter(straddlers_));
+  forwarding_ = std::make_unique<Forwarding>(Forwarding{MarkBits(marks_), block_targets_.by_block()});
+}
+
+Compactor::Result Compactor::compute_addresses(std::span<const Range> sources, Range target) {
+  Forwarding& forwarding = *forwarding_;
+  forwarding.first_moved = ref_at(forwarding.marks.next_unmarked(sources.front()));
+  Address end = target.begin;
+  for (Range source : sources) end = assign_targets(source, end);
+  Result result{{target.begin, end}, {target.end, target.end}};
+  if (end > target.end) {
+    plan_overflow(sources, target, forwarding);
+    size_t gap = forwarding.overflow_gap * kWordBytes;
+    result = {{target.begin, target.end - gap}, {target.end, end + gap}};
+  }
+  if (sources.size() > 1) forwarding.untouched = {sources[0].end, std::min(sources[1].begin, result.filled.end)};
+  for (Range source : sources) {
+    pieces_.push_back(source);
+    Address filled_end = source.begin < target.end ? result.filled.end : result.overflow.end;
+    vacated_.push_back({std::max(source.begin, filled_end), source.end});
+  }
+  if (Observer* observer = heap_.journal.observer()) observer->on_new_addresses(forwarding);
+  return result;
+}
+
+void Compactor::update_roots() {
+  EachSlot adjust([forwarding = *forwarding_](Ref& slot) { forwarding.adjust(slot); });
+  heap_.visit_outside_slots(adjust);
+}
+
+void Compactor::relocate(ObjectStarts starts) {
+  populate_in_pieces(forwarding_->untouched);
+  std::vector<Stripe> stripes = cut_into_stripes(std::exchange(pieces_, {}), std::exchange(straddlers_, {}));
+  workers_.for_each(stripes.size(), [&](size_t index) { adjust_straddler(stripes[index], *forwarding_, starts); });
+  move_stripes(stripes, *forwarding_, starts);
+  for (Range range : std::exchange(vacated_, {})) heap_.poison(range);
+}
+
+std::vector<Range> Compactor::compute_region_addresses(std::span<const Range> sources, size_t region_bytes) {
+  std::vector<Range> filled;
+  Forwarding& forwarding = *forwarding_;
+  forwarding.first_moved = ref_at(heap_.range().begin);
+  std::optional<size_t> open;  // The part that small objects are added to.
+  auto fill_next_region = [&](Range piece) {
+    Address begin = filled.empty() ? heap_.range().begin : align_up(filled.back().end, region_bytes);
+    filled.push_back({begin, assign_targets(piece, begin)});
+    pieces_.push_back(piece);
+  };
+  for (Range source : sources) {
+    Address first = forwarding.marks.next_marked(source);
+    if (first == source.end) continue;
+    bool is_humongous = heap_.types.size_of(ref_at(first)) > region_bytes / 2;
+    if (open && !is_humongous) {
+      Range& part = filled[*open];
+      Address limit = part.begin + region_bytes;
+      Address end = assign_targets(source, part.end);
+      Address cut = end <= limit ? source.end : find_cut(source, forwarding, limit);
+      part.end = end <= limit ? end : address_of(forwarding(ref_at(cut)));
+      pieces_.push_back({std::exchange(source.begin, cut), cut});
+      if (source.empty()) continue;
+    }
+    if (!is_humongous) open = filled.size();
+    fill_next_region(source);
+  }
+  if (Observer* observer = heap_.journal.observer()) observer->on_new_addresses(forwarding);
+  return filled;
 }
 
 Address Compactor::assign_targets(Range source, Address to) {

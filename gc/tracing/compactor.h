@@ -18,6 +18,7 @@ class Compactor {
                                                "Phase 3: Adjust pointers", "Phase 4: Move objects"};
 
   Compactor(HeapContext& heap, Workers& workers, PhaseNames phases = kSerialPhases);
+  ~Compactor();
 
   struct Result {
     Range filled;    ///< In the target.
@@ -27,6 +28,14 @@ class Compactor {
   /// `sources` holds all objects, in ascending ranges that each start on a block. The first one starts the target.
   /// Each object that ends up in the target is recorded in `starts`.
   Result collect(std::span<const Range> sources, Range target, ObjectStarts starts = {});
+
+  // The four phases of collect().
+
+  void mark(std::span<const Range> sources);
+  Result compute_addresses(std::span<const Range> sources, Range target);
+  void update_roots();
+  /// Rewrites each live object's references as it moves it.
+  void relocate(ObjectStarts starts = {});
 
   /// For a heap of equal regions. Each source is the used part of a region, or one humongous object: one of more than
   /// half a region. No other object ends up in two regions, or in one of a humongous object's. Returns the filled
@@ -48,11 +57,9 @@ class Compactor {
   struct Stripe;
   class Mover;
 
-  /// Returns the live objects that reach from one stripe into the next.
-  std::vector<Ref> mark(std::span<const Range> sources);
-  /// The four phases. `plan(forwarding)` computes the new addresses, and returns the ranges to move: the live objects
-  /// of each must stay neighbours.
-  void compact(std::span<const Range> sources, ObjectStarts starts, auto plan);
+  /// Runs the four phases, of which `plan` is the second.
+  void compact(std::span<const Range> sources, ObjectStarts starts, const std::function<void()>& plan);
+  std::vector<Range> compute_region_addresses(std::span<const Range> sources, size_t region_bytes);
   /// Packs the marked words of `source` together from `to` on. Returns where they end.
   Address assign_targets(Range source, Address to);
   /// Where to cut `source`, which has its targets, so that the objects before the cut end by `limit`.
@@ -69,6 +76,10 @@ class Compactor {
   PhaseNames phases_;
   MarkTable marks_;
   BlockTable<uint32_t> block_targets_;  ///< The Ref that each block's first live word moves to.
+  std::vector<Ref> straddlers_;         ///< The live objects that reach from one stripe into the next.
+  std::unique_ptr<Forwarding> forwarding_;
+  std::vector<Range> pieces_;   ///< To be moved. The live objects of each stay neighbours.
+  std::vector<Range> vacated_;  ///< By that.
 };
 
 }  // namespace gc

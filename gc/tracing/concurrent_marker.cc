@@ -2,8 +2,9 @@
 
 #include <numeric>
 
-#include "gc/heap/concurrent_options.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/object/slots.h"
+#include "gc/threads/work_stealing.h"
 
 namespace gc {
 namespace {
@@ -30,17 +31,25 @@ struct alignas(kCacheLineBytes) ConcurrentMarker::Worker {
   std::vector<size_t> marked_bytes;
 
   bool is_idle() const { return grey.empty() && slices.empty(); }
-  size_t amount() const { return grey.size() + (slices.empty() ? 0 : slices.back().size()); }
+  bool can_spare_work() const { return grey.size() > 1 || !slices.empty(); }
 
   /// Every other entry, since those at the bottom of a stack tend to lead to the most.
-  void share_with(Worker& idle) {
-    if (&idle == this) return;
+  Worker split_work() {
+    Worker half;
     size_t kept = 0;
-    for (size_t i = 0; i < grey.size(); i++) (i % 2 == 0 ? grey[kept++] : idle.grey.emplace_back()) = grey[i];
+    for (size_t i = 0; i < grey.size(); i++) (i % 2 == 0 ? grey[kept++] : half.grey.emplace_back()) = grey[i];
     grey.resize(kept);
-    if (slices.empty()) return;
-    idle.slices.push_back(slices.back().subspan(slices.back().size() / 2));
+    if (slices.empty()) return half;
+    half.slices.push_back(slices.back().subspan(slices.back().size() / 2));
     slices.back() = slices.back().first(slices.back().size() / 2);
+    return half;
+  }
+
+  void take_over(Worker& other) {
+    grey.insert(grey.end(), other.grey.begin(), other.grey.end());
+    slices.insert(slices.end(), other.slices.begin(), other.slices.end());
+    other.grey.clear();
+    other.slices.clear();
   }
 
   [[gnu::always_inline]] void push(Ref object) {
@@ -51,7 +60,7 @@ struct alignas(kCacheLineBytes) ConcurrentMarker::Worker {
   size_t push_slice() {
     std::span<Ref>& rest = slices.back();
     size_t length = std::min(rest.size(), kSliceLength);
-    for (Ref& element : rest.first(length)) push(load(element));
+    for (Ref& element : rest.first(length)) push(load_raw(element));
     rest = rest.subspan(length);
     if (rest.empty()) slices.pop_back();
     return length;
@@ -61,6 +70,7 @@ struct alignas(kCacheLineBytes) ConcurrentMarker::Worker {
 ConcurrentMarker::ConcurrentMarker(HeapContext& heap)
     : Tracer(heap.range()),
       heap_(heap),
+      log_(heap.threads),
       threads_(heap, concurrent_threads(heap.settings)),
       workers_(threads_.count()) {}
 
@@ -73,7 +83,7 @@ void ConcurrentMarker::start(MarkBits marks, MarkingScope scope, Logging logging
   drain_tries_ = 0;
   postpones_references_ = true;
   for (Worker& worker : workers_) worker.marked_bytes.assign(scope.tops.size(), 0);
-  heap_.barrier_log.set_logging(logging);
+  log_.set_logging(logging);
 }
 
 void ConcurrentMarker::shade(Ref object) {
@@ -88,13 +98,17 @@ void ConcurrentMarker::visit(std::span<Ref> roots) {
 
 void ConcurrentMarker::shade_children(Ref object) {
   Type& type = heap_.types.of(object);
-  for_each_slot(object, type, [&](Ref& slot) { shade(load(slot)); });
-  shade(load(type.owner));
+  for_each_slot(object, type, [&](Ref& slot) { shade(load_raw(slot)); });
+  shade(load_raw(type.owner));
 }
 
 bool ConcurrentMarker::step(Budget& budget) {
   has_grey_ = true;
-  heap_.barrier_log.logging() == Logging::holders ? revert_logged_holders() : take_log(budget);
+  if (log_.logging() == Logging::holders) {
+    revert_logged_holders();
+  } else {
+    take_log(budget);
+  }
   if (workers_.size() == 1) {
     mark(workers_[0], budget);
   } else {
@@ -118,7 +132,7 @@ bool ConcurrentMarker::try_to_drain() {
 }
 
 void ConcurrentMarker::take_log(Budget& budget) {
-  if (logged_.empty()) heap_.barrier_log.take(logged_);
+  if (logged_.empty()) log_.take(logged_);
   // The rest of the budget is for marking, or busy mutators could keep that from ever getting on.
   size_t count = std::min(logged_.size(), budget.units() / 2 + 1);
   visit(std::span(logged_).last(count));
@@ -129,7 +143,7 @@ void ConcurrentMarker::take_log(Budget& budget) {
 /// Only between rounds of marking, or an object that is written all the time would be scanned at every step.
 void ConcurrentMarker::revert_logged_holders() {
   if (!std::ranges::all_of(workers_, &Worker::is_idle)) return;
-  heap_.barrier_log.take(logged_);
+  log_.take(logged_);
   for (Ref holder : logged_) {
     if (!scope_.contains(holder) || is_white(holder)) continue;
     marks_.unmark_atomically(holder);
@@ -140,22 +154,32 @@ void ConcurrentMarker::revert_logged_holders() {
 }
 
 void ConcurrentMarker::mark_in_parallel(Budget& budget) {
-  for (Worker& idle : workers_) {
-    if (idle.is_idle()) std::ranges::max_element(workers_, {}, &Worker::amount)->share_with(idle);
-  }
-  std::vector<Worker*> busy;
-  for (Worker& worker : workers_) {
-    if (!worker.is_idle()) busy.push_back(&worker);
-  }
-  std::vector<Budget> budgets(busy.size(), budget);
+  constexpr size_t kRoundUnits = 2048;
+  WorkStealing<Worker> stealing(threads_);
+  std::vector<Budget> budgets(workers_.size(), budget);
+  auto mark_own = [&](size_t index) {
+    Worker& worker = workers_[index];
+    while (!worker.is_idle() && !budgets[index].is_spent()) {
+      if (worker.can_spare_work() && stealing.wants_offer_from(index)) stealing.offer(index, worker.split_work());
+      budgets[index].spend_up_to(kRoundUnits, [&](Budget& round) { mark(worker, round); });
+    }
+    stealing.become_idle();
+  };
   std::atomic<double> helpers_cpu_ms = 0;
-  threads_.for_each(busy.size(), [&, driver = std::this_thread::get_id()](size_t task) {
+  stealing.become_busy();
+  threads_.run([&](size_t index) {
     double start_ms = thread_cpu_ms();
-    mark(*busy[task], budgets[task]);
-    if (std::this_thread::get_id() != driver) helpers_cpu_ms += thread_cpu_ms() - start_ms;
+    if (index == 0) mark_own(0);
+    while (std::optional<Worker> stolen = stealing.steal(index)) {
+      workers_[index].take_over(*stolen);
+      mark_own(index);
+    }
+    if (index != 0) helpers_cpu_ms += thread_cpu_ms() - start_ms;
   });
+  // A helper need not turn up for the next step.
+  for (Worker& helper : std::span(workers_).subspan(1)) workers_[0].take_over(helper);
   heap_.journal.add_concurrent_cpu(helpers_cpu_ms);
-  if (!busy.empty()) budget = *std::ranges::min_element(budgets, {}, &Budget::units);
+  budget = *std::ranges::min_element(budgets, {}, &Budget::units);
 }
 
 void ConcurrentMarker::mark(Worker& worker, Budget& budget) const {
@@ -175,7 +199,7 @@ void ConcurrentMarker::mark(Worker& worker, Budget& budget) const {
     for (Ref object : std::span(batch).first(length)) {
       if (!scope.contains(object) || marks.is_marked_atomically(object)) continue;
       if (!marks.claim_words(object, kWordBytes)) continue;
-      const Type& type = types.of(header_of(object));
+      Type& type = types.of(header_of(object));
       worker.marked_bytes[scope.region_of(object)] += type.size_of(object);
       scan(worker, object, type);
     }
@@ -183,24 +207,23 @@ void ConcurrentMarker::mark(Worker& worker, Budget& budget) const {
   }
 }
 
-[[gnu::always_inline]] inline void ConcurrentMarker::scan(Worker& worker, Ref object, const Type& type) const {
-  auto push = [&](Ref& slot) { worker.push(load(slot)); };
+[[gnu::always_inline]] inline void ConcurrentMarker::scan(Worker& worker, Ref object, Type& type) const {
+  auto push = [&](Ref& slot) { worker.push(load_raw(slot)); };
+  auto push_elements = [&](std::span<Ref> slots) {
+    worker.slices.push_back(slots);
+    if (slots.size() <= kSliceLength) worker.push_slice();
+  };
+  auto referent = [&](Ref reference, Ref& slot) { scan_referent(worker, reference, load_raw(slot)); };
   for_each_mapped_slot(object, type.slot_map, push);
-  if (Ref owner = load(const_cast<Ref&>(type.owner)); is_white(owner)) worker.push(owner);
-  if (type.extras == 0) [[likely]]
-    return;
-  if ((type.extras & Type::kElements) != 0) {
-    worker.slices.push_back(element_slots(object));
-    if (length_of(object) <= kSliceLength) worker.push_slice();
-  }
-  if ((type.extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, 0, SIZE_MAX, push);
-  if ((type.extras & Type::kReferent) != 0) scan_referent(worker, object, type);
+  // Types come and young collections run meanwhile, so no one instance can be trusted to bring its owner.
+  if (Ref owner = load_raw(type.owner); is_white(owner)) worker.push(owner);
+  if (std::atomic_ref(type.extras).load(std::memory_order_relaxed) != 0) [[unlikely]]
+    trace_extras(object, type, ExtrasTracer{push, push_elements, referent, push});
 }
 
-void ConcurrentMarker::scan_referent(Worker& worker, Ref reference, const Type& type) const {
-  Ref referent = load(referent_slot(reference, type));
+void ConcurrentMarker::scan_referent(Worker& worker, Ref reference, Ref referent) const {
   if (!is_white(referent)) return;
-  if (postpones_references_ && !heap_.references.holds_strongly(reference, type)) {
+  if (postpones_references_ && !heap_.references().holds_strongly(reference, heap_.types.of(reference))) {
     worker.references.push_back(reference);
   } else {
     worker.push(referent);
@@ -209,7 +232,7 @@ void ConcurrentMarker::scan_referent(Worker& worker, Ref reference, const Type& 
 
 /// Young collections use the reference processor meanwhile, so it learns of these references only at the end.
 void ConcurrentMarker::discover_references() {
-  heap_.references.start_discovery(false);
+  heap_.start_discovery();
   for (;;) {
     drain();
     std::vector<Ref> found;
@@ -224,23 +247,24 @@ void ConcurrentMarker::discover_references() {
     for (Ref reference : found) {
       const Type& type = heap_.types.of(reference);
       Ref referent = referent_slot(reference, type);
-      if (is_white(referent) && !heap_.references.discover(reference, type)) shade(referent);
+      if (is_white(referent) && !heap_.references().discover(reference, type)) shade(referent);
     }
   }
 }
 
 void ConcurrentMarker::finish() {
+  heap_.set_scope(Scope::whole);
   discover_references();
   postpones_references_ = false;
-  heap_.scope = Scope::whole;
+
   heap_.finish_trace(*this);
   abort();
 }
 
 void ConcurrentMarker::abort() {
   is_marking_ = false;
-  heap_.barrier_log.set_logging(Logging::off);
-  heap_.barrier_log.take(logged_ = {});
+  log_.set_logging(Logging::off);
+  log_.take(logged_ = {});
   logged_.clear();
   for (Worker& worker : workers_) {
     worker.grey.clear();
@@ -268,9 +292,9 @@ void ConcurrentMarker::visit_grey(RootVisitor& visitor) const {
     std::ranges::for_each(worker.grey, show);
     for (std::span<Ref> slice : worker.slices) visitor.visit(slice);
   }
-  for (std::span<const Ref> log : {std::span<const Ref>(logged_), heap_.barrier_log.entries()}) {
+  for (std::span<const Ref> log : {std::span<const Ref>(logged_), log_.entries()}) {
     for (Ref object : log) {
-      if (heap_.barrier_log.logging() != Logging::holders) {
+      if (log_.logging() != Logging::holders) {
         show(object);
       } else if (scope_.contains(object) && !is_white(object)) {
         for_each_slot(object, heap_.types.of(object), show);

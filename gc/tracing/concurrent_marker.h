@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gc/barriers/marking_barrier.h"
 #include "gc/heap/budget.h"
 #include "gc/heap/context.h"
 #include "gc/spaces/mark_bits.h"
@@ -33,7 +34,7 @@ class ConcurrentMarker final : public Tracer {
 
   /// Turns the barriers' logging on. `marks` must be clear, and gets a bit for the first word of each live object.
   void start(MarkBits marks, MarkingScope scope, Logging logging);
-  void shade_roots() { heap_.host.visit_roots(*this); }
+  void shade_roots() { heap_.visit_roots(*this); }
 
   /// Turns an object grey if it is white. Null is allowed. For a pause or a step, as are the next two.
   void shade(Ref object);
@@ -43,7 +44,7 @@ class ConcurrentMarker final : public Tracer {
   bool step(Budget& budget);
 
   /// Whether there are grey objects or logged references. Any thread may ask.
-  bool has_work() const { return has_grey_ || !heap_.barrier_log.is_empty(); }
+  bool has_work() const { return has_grey_ || !log_.is_empty(); }
 
   /// For a remark: marks what is left if that is little. Otherwise returns false, and marking must go on in steps.
   /// After a dozen tries it marks all, however much that is.
@@ -52,6 +53,11 @@ class ConcurrentMarker final : public Tracer {
   void finish();
   /// Drops all work, and turns logging off. In a pause.
   void abort();
+
+  /// For Barriers::fast_paths and Barriers::new_slow_paths.
+  bool is_logging() const { return log_.logging() != Logging::off; }
+  MarkingLog& log() { return log_; }
+  const MarkingLog& log() const { return log_; }
 
   bool is_marking() const { return is_marking_; }
   bool is_white(Ref object) const { return scope_.contains(object) && !marks_.is_marked_atomically(object); }
@@ -63,7 +69,7 @@ class ConcurrentMarker final : public Tracer {
   void visit_grey(RootVisitor& visitor) const;
 
   void visit(std::span<Ref> roots) override;
-  void trace_field(Ref& slot) override { shade(load(slot)); }
+  void trace_field(Ref& slot) override { shade(load_raw(slot)); }
   void drain() override;
   Ref survivor(Ref object) const override { return is_white(object) ? Ref::null : object; }
 
@@ -72,14 +78,15 @@ class ConcurrentMarker final : public Tracer {
 
   void take_log(Budget& budget);
   void revert_logged_holders();
-  /// Deals the grey objects out to all threads, which mark until each has spent the budget or has none left.
+  /// All threads mark, and steal from each other, until each has spent the budget or no object is grey.
   void mark_in_parallel(Budget& budget);
   void mark(Worker& worker, Budget& budget) const;
-  void scan(Worker& worker, Ref object, const Type& type) const;
-  void scan_referent(Worker& worker, Ref reference, const Type& type) const;
+  void scan(Worker& worker, Ref object, Type& type) const;
+  void scan_referent(Worker& worker, Ref reference, Ref referent) const;
   void discover_references();
 
   HeapContext& heap_;
+  MarkingLog log_;
   MarkBits marks_;
   MarkingScope scope_;
   bool is_marking_ = false;

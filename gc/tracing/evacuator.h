@@ -3,8 +3,8 @@
 #include <ranges>
 #include <thread>
 
+#include "gc/base/signal.h"
 #include "gc/object/copy.h"
-#include "gc/threads/signal.h"
 #include "gc/tracing/stack_tracer.h"
 
 namespace gc {
@@ -62,7 +62,11 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
 
  private:
   void follow_edges(size_t budget) override {
-    this->alone_ ? copy_from_stack<true>(budget) : copy_from_stack<false>(budget);
+    if (this->alone_) {
+      copy_from_stack<true>(budget);
+    } else {
+      copy_from_stack<false>(budget);
+    }
   }
 
   Stack push_unreached(Stack stack, Run run) override {
@@ -123,7 +127,11 @@ class Evacuator final : public StackTracer<Ref*, Condemned> {
     Ref copy = object;
     if (Address place = find_place(destination, object, header, bytes)) [[likely]] {
       copy = ref_at(place);
-      kAlone ? move_bytes(place, address_of(object), bytes) : copy_body(place, address_of(object), bytes);
+      if (kAlone) {
+        move_bytes(place, address_of(object), bytes);
+      } else {
+        copy_body(place, address_of(object), bytes);
+      }
       set_header(copy, header);
       header_word(object).store(Header::forwarding_to(copy).bits, std::memory_order_release);
     } else {

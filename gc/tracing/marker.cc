@@ -9,11 +9,10 @@ void Marker::visit(std::span<Ref> roots) {
 }
 
 void Marker::follow_edges(size_t budget) {
-  if (words_ == Words::all) {
-    alone_ ? mark_from_stack<Words::all, true>(budget) : mark_from_stack<Words::all, false>(budget);
-  } else {
-    alone_ ? mark_from_stack<Words::first, true>(budget) : mark_from_stack<Words::first, false>(budget);
-  }
+  if (words_ == Words::all && alone_) return mark_from_stack<Words::all, true>(budget);
+  if (words_ == Words::all) return mark_from_stack<Words::all, false>(budget);
+  if (alone_) return mark_from_stack<Words::first, true>(budget);
+  mark_from_stack<Words::first, false>(budget);
 }
 
 Marker::Stack Marker::push_unreached(Stack stack, Run run) {

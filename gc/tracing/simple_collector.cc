@@ -55,19 +55,17 @@ void SimpleCollector::scan(Ref object) {
         "objects are scanned again and again: each must be scanned only the first time it is reached");
   }
   Type& type = heap_.types.of(object);
-  const Ref* referent = (type.extras & Type::kReferent) != 0 ? &referent_slot(object, type) : nullptr;
-  for_each_slot(object, type, [&](Ref& slot) {
+  auto follow = [&](Ref& slot) {
     Ref target = slot;
-    if (target == Ref::null || (&slot == referent && heap_.references.discover(object, type))) return;
+    if (target == Ref::null) return;
     trace_slot(slot);
     if (Observer* observer = heap_.journal.observer()) observer->on_trace(Adapter(*this), target);
-  });
-  if ((type.extras & Type::kOwner) != 0) {
-    type.extras &= ~Type::kOwner;
-    // The heap updates the type's own slot after the trace.
-    Ref owner = type.owner;
-    trace_slot(owner);
-  }
+  };
+  auto offer = [&](Ref reference, Ref& referent) {
+    if (referent != Ref::null && !heap_.references().discover(reference, type)) follow(referent);
+  };
+  // On a copy: the heap updates the type's own slot after the trace.
+  trace_object(object, type, follow, offer, [&](Ref owner) { trace_slot(owner); });
 }
 
 size_t SimpleCollector::size_of(Ref object) const {

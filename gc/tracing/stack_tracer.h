@@ -26,9 +26,13 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
   bool step(size_t budget) {
     if (stack_.size() == 0) stack_ = push_all(Stack(stack_memory_), next_slice());
     Observer* observer = heap_.journal.observer();
-    observer == nullptr ? follow_edges(budget) : follow_edges_singly(budget, *observer);
+    if (observer == nullptr) {
+      follow_edges(budget);
+    } else {
+      follow_edges_singly(budget, *observer);
+    }
     if (!references_.empty()) {
-      heap_.references.discover_all(references_, heap_.types, [this](Ref& referent) { trace_field(referent); });
+      heap_.references().discover_all(references_, heap_.types, [this](Ref& referent) { trace_field(referent); });
       references_.clear();
     }
     return stack_.size() != 0 || !array_slices_.empty();
@@ -51,19 +55,19 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
     Stack stack = stack_;
     for_each_slot(Pusher{*this, stack, condemned_});
     stack_ = stack;
-    if (stack.size() >= kSliceLength && !in_team_) drain();
+    if (stack.size() >= kSliceLength && !is_one_of_many_) drain();
   }
 
-  // The rest is for a Team.
+  // The rest is for a ParallelTracer.
 
-  /// What one member hands to another.
+  /// What one worker hands to another.
   struct Work {
     std::vector<Edge> edges;
     std::vector<std::span<Ref>> array_slices;
   };
 
-  void join_team(const Mapping& stack_memory) {
-    in_team_ = true;
+  void work_with_others(const Mapping& stack_memory) {
+    is_one_of_many_ = true;
     stack_memory_ = stack_memory.as<Edge>();
     stack_ = Stack(stack_memory_);
   }
@@ -105,7 +109,7 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
       : Tracer(bounds),
         heap_(heap),
         condemned_(condemned),
-        stack_memory_(heap.stack_memory.as<Edge>()),
+        stack_memory_(heap.stack_memory().as<Edge>()),
         stack_(stack_memory_) {}
   ~StackTracer() = default;
 
@@ -122,8 +126,8 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
   /// `stack` and `condemned` are the caller's copies of the members.
   [[gnu::always_inline]] void scan(Stack& stack, Condemned condemned, Ref object, Type& type) {
     for_each_mapped_slot(object, type.slot_map, [&](Ref& slot) { push(stack, condemned, slot); });
-    if (uint8_t extras = std::atomic_ref(type.extras).load(std::memory_order_relaxed); extras != 0) [[unlikely]]
-      stack = scan_extras(stack, object, type, extras);
+    if (std::atomic_ref(type.extras).load(std::memory_order_relaxed) != 0) [[unlikely]]
+      stack = scan_extras(stack, object, type);
   }
 
   HeapContext& heap_;
@@ -196,28 +200,20 @@ class alignas(kCacheLineBytes) StackTracer : public Tracer {
     return slice;
   }
 
-  [[gnu::noinline]] Stack scan_extras(Stack stack, Ref object, Type& type, uint8_t extras) {
+  [[gnu::noinline]] Stack scan_extras(Stack stack, Ref object, Type& type) {
     auto push_slot = [&](Ref& slot) { push(stack, condemned_, slot); };
-    if ((extras & Type::kElements) != 0) {
-      std::span<Ref> elements = element_slots(object);
-      if (elements.size() <= kSliceLength) {
-        stack = push_all(stack, elements);
-      } else {
-        array_slices_.push_back(elements);
-      }
-    }
-    if ((extras & Type::kFarSlots) != 0) for_each_far_slot(object, type, 0, SIZE_MAX, push_slot);
-    if ((extras & Type::kReferent) != 0) {
-      Ref& referent = referent_slot(object, type);
-      condemned_.contains(referent) ? references_.push_back(object) : push_slot(referent);
-    }
-    if ((extras & Type::kOwner) != 0 && (std::atomic_ref(type.extras).fetch_and(~Type::kOwner) & Type::kOwner) != 0) {
-      push_slot(type.owner);
-    }
+    auto push_elements = [&](std::span<Ref> elements) {
+      if (elements.size() > kSliceLength) return array_slices_.push_back(elements);
+      stack = push_all(stack, elements);
+    };
+    auto postpone = [&](Ref reference, Ref referent) {
+      if (condemned_.contains(referent)) references_.push_back(reference);
+    };
+    trace_extras(object, type, ExtrasTracer{push_slot, push_elements, postpone, push_slot});
     return stack;
   }
 
-  bool in_team_ = false;
+  bool is_one_of_many_ = false;
   std::vector<std::span<Ref>> array_slices_;
   std::vector<Ref> references_;  ///< For the reference processor, which is shared and so is told of many at a time.
 };

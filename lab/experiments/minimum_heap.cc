@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "gc/base/ref.h"
 #include "gc/config/data_directory.h"
-#include "gc/object/ref.h"
-#include "gc/spaces/memory.h"
+#include "gc/memory/mapping.h"
 #include "lab/experiments/runner.h"
 #include "lab/files.h"
 

@@ -291,12 +291,12 @@ std::string Narrator::garbage_allocated(size_t count) const {
 
 std::string Narrator::pause_started(const gc::Pause& pause, ObjectId waiting) const {
   static const std::map<std::string_view, std::string_view> kPurposes = {
-      {gc::kYoungPause, "a young collection"},
-      {gc::kFullPause, "a collection of the whole heap"},
-      {gc::kInitialMarkPause, "the initial mark, as its roots must hold still to be read"},
-      {gc::kRemarkPause, "the remark, as marking can only end while nothing changes"}};
-  auto known = kPurposes.find(pause.kind);
-  std::string purpose = known != kPurposes.end() ? std::string(known->second) : format("a {} pause", pause.kind);
+      {gc::kYoungPause.name, "a young collection"},
+      {gc::kFullPause.name, "a collection of the whole heap"},
+      {gc::kInitialMarkPause.name, "the initial mark, as its roots must hold still to be read"},
+      {gc::kRemarkPause.name, "the remark, as marking can only end while nothing changes"}};
+  auto known = kPurposes.find(pause.kind.name);
+  std::string purpose = known != kPurposes.end() ? std::string(known->second) : format("a {} pause", pause.kind.name);
   bool counts = std::ranges::any_of(after_.objects, [](State object) { return object.count.has_value(); });
   if (counts) purpose = "a collection, as the counts are only brought up to date in a pause";
   if (waiting == kNoObject) return format("The program stops for {}.", purpose);

@@ -112,7 +112,7 @@ Json describe_run(const Command& command, const JavaRun& run) {
 RunOutcome outcome_of(const Json& run) {
   RunOutcome outcome{run["label"], run["completed"], run["map"]["pauses"].size(), {}};
   for (const Json& pause : run["map"]["pauses"]) {
-    if (pause["kind"] == gc::kFullPause) outcome.used_after_full.push_back(pause["used_after"]);
+    if (pause["kind"] == gc::kFullPause.name) outcome.used_after_full.push_back(pause["used_after"]);
   }
   return outcome;
 }

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "lab/teach/recorder.h"
 #include "workloads/process.h"
 
@@ -156,7 +156,7 @@ class Player {
   }
 
   void collect(Action action) {
-    if (!heap_.collector->ever_collects()) return say("This collector never collects.");
+    if (!heap_.context.settings.collector().collects) return say("This collector never collects.");
     if (action == Action::collect_young) return heap_.policy.collect_some(program_.mutator(), kCause);
     program_.heap().collect(program_.mutator(), kCause, action == Action::collect_soft);
   }
@@ -164,17 +164,17 @@ class Player {
   /// Has the collector work until that shows. Returns false if it has nothing to do.
   bool step() {
     for (;;) {
-      if (heap_.stepper.pause(program_.mutator())) {
+      if (heap_.cycles.pause(program_.mutator())) {
         recorder_->record_step();
         return true;
       }
-      if (!heap_.stepper.step(program_.mutator(), 1)) return false;
+      if (!heap_.cycles.step(program_.mutator(), 1)) return false;
       if (recorder_->record_step()) return true;
     }
   }
 
   void drive_cycle(const Command& command) {
-    if (command.action == Action::start_cycle && !heap_.collector->request_cycle(kCause)) {
+    if (command.action == Action::start_cycle && !heap_.cycles.request_cycle(kCause)) {
       return say("This collector has no concurrent cycle: it does all its work in pauses.");
     }
     size_t wanted = command.action == Action::finish_cycle ? SIZE_MAX : std::max<size_t>(command.number, 1);

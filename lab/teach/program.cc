@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 
 namespace lab::teach {
 namespace {
@@ -31,7 +31,7 @@ uint32_t hash_of(ObjectId id) { return id + 1; }
 
 Program::Program(const Script& script, const gc::Settings& settings)
     : script_(script), heap_(*this, settings), objects_(script.objects.size()) {
-  heap_.state().stepper.leave_to_scheduler();
+  heap_.state().cycles.leave_to_scheduler();
   mutators_.emplace_back(heap_).leave_safe_region();
   std::map<std::tuple<size_t, size_t, gc::Strength>, gc::TypeId> known;
   for (const Declaration& object : script.objects) {
@@ -70,7 +70,7 @@ Ref Program::reach(ObjectId id) {
     if (strength == gc::Strength::phantom || (strength == gc::Strength::final && !objects_[holder].is_notified)) {
       throw InputError(fmt::format("only {} reaches {}, and does not hand it out", name(holder), name(id)));
     }
-    mutator().load_weak(slot_of(objects_[holder].place, 0));
+    mutator().load_weak(gc::Slot::over(slot_of(objects_[holder].place, 0)));
   }
   return objects_[id].place;
 }

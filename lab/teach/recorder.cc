@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "gc/tracing/concurrent_marker.h"
 #include "lab/teach/questions.h"
 
@@ -128,7 +128,7 @@ void Recorder::write_frame(const std::string& sentence, ObjectId focus, bool is_
   written_ = latest_;
   frame.update({{"command", command_},
                 {"sentence", sentence},
-                {"pause", stage_ != Stage::running ? pause().kind : ""},
+                {"pause", stage_ != Stage::running ? pause().kind.name : ""},
                 {"phase", stage_ != Stage::running ? phase_ : concurrent_phase_},
                 {"fault", is_fault}});
   if (focus != kNoObject) frame["focus"] = focus;

@@ -10,7 +10,7 @@
 #include "gc/config/config.h"
 #include "gc/config/names.h"
 #include "gc/config/text_file.h"
-#include "gc/heap/concurrent_options.h"
+#include "gc/heap/concurrent_collection.h"
 #include "gc/threads/workers.h"
 #include "lab/teach/questions.h"
 

@@ -1,6 +1,6 @@
 #include "lab/teach/snapshot.h"
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "gc/tracing/concurrent_marker.h"
 
 namespace lab::teach {
@@ -23,7 +23,7 @@ class Camera final : public gc::Survey {
     if (!trace.colours.empty()) {
       for (ObjectId id = 0; id < shot_.objects.size(); id++) shot_.objects[id].colour = trace.colours[id];
       shot_.queues[kWorkQueue] = trace.queue;
-    } else if (const gc::ConcurrentMarker* marker = heap_.collector->active_marker()) {
+    } else if (const gc::ConcurrentMarker* marker = heap_.cycles.active_marker()) {
       add_marking(*marker);
     }
     for (ObjectId id = 0; id < shot_.objects.size(); id++) {
@@ -85,8 +85,8 @@ class Camera final : public gc::Survey {
   }
 
   void add_marking(const gc::ConcurrentMarker& marker) {
-    heap_.safepoint.collect_logs();
-    const gc::BarrierLog& log = heap_.context.barrier_log;
+    heap_.mutators.flush_barriers();
+    const gc::MarkingLog& log = marker.log();
     std::vector<ObjectId> logged = program_.objects_at(log.entries());
     std::vector<Ref> grey;
     gc::EachSlot add([&](Ref& slot) {

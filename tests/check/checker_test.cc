@@ -26,7 +26,7 @@ class LosesACard final : public Generational {
   using Generational::Generational;
 
   bool collect_young() override {
-    uint8_t* cards = card_marker().cards;
+    uint8_t* cards = fast_paths().cards.cards;
     uint8_t* end = cards + block_of(old_->occupied().end);
     uint8_t* dirty = std::find(cards + block_of(old_->occupied().begin), end, kDirtyCard);
     if (dirty != end) *dirty = kCleanCard;
@@ -47,13 +47,13 @@ class BrokenMarkSweep final : public Collector {
     if (kMistake == Mistake::crashes) std::raise(SIGSEGV);
     if (kMistake == Mistake::hangs) ::pause();
     Marker marker(heap_, space_.start_marking(), Marker::Words::first);
-    heap_.references.start_discovery(true);
+    heap_.start_discovery();
     heap_.types.trace_owners_through_instances();
     EachSlot roots([&, index = 0](Ref& root) mutable {
       if (kMistake != Mistake::forgets_a_root || index++ != 0) marker.visit({&root, 1});
     });
-    heap_.host.visit_roots(roots);
-    if (kMistake == Mistake::keeps_garbage) heap_.host.visit_weak_roots(marker);
+    heap_.visit_roots(roots);
+    if (kMistake == Mistake::keeps_garbage) heap_.visit_weak_roots(marker);
     marker.drain();
     heap_.finish_trace(marker);
     space_.start_sweeping();

@@ -132,7 +132,6 @@ class Architecture(unittest.TestCase):
     # What each folder may include besides itself. A folder that is not named is a part of the one above it.
     MAY_INCLUDE = {
         "gc": [],
-        "gc/collectors": ["gc"],
         "course": ["gc"],
         "examples": ["gc"],
         "vm/classfile": [],
@@ -149,6 +148,35 @@ class Architecture(unittest.TestCase):
 
     def layer_of(self, file):
         return next((str(folder) for folder in Path(file).parents if str(folder) in self.MAY_INCLUDE), file)
+
+    # Within these, each folder may include only those before it.
+    LAYERS = {
+        "gc": "base config memory object events heap threads spaces barriers tracing counting generations regions "
+              "verify output collectors driver check",
+    }
+
+    def test_the_folders_within_a_part_have_no_cycle(self):
+        for part, names in self.LAYERS.items():
+            order = names.split()
+            self.assertCountEqual([folder.name for folder in (ROOT / part).iterdir() if folder.is_dir()], order)
+            for file in [*(ROOT / part).rglob("*.h"), *(ROOT / part).rglob("*.cc")]:
+                own = order.index(file.relative_to(ROOT / part).parts[0])
+                for folder in re.findall(f'^#include "{part}/(\\w+)/', file.read_text(), re.M):
+                    self.assertLessEqual(order.index(folder), own, f"{file} includes {part}/{folder}")
+
+    def test_hosts_cannot_touch_a_reference_but_through_their_mutator(self):
+        commands = json.loads((BUILD / "compile_commands.json").read_text())
+        for source in ["vm/interpreter/handler_table.cc", "workloads/synthetic/programs.cc"]:
+            words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith(source)))
+            compiler = [words[0], "-fsyntax-only", "-xc++", "-", *(word for word in words if re.match("-[DI]|-std", word))]
+            for access, is_allowed in [("mutator.load(gc::field<gc::Slot>(object, 8))", True),
+                                       ("gc::field<gc::Ref>(object, 8)", False),
+                                       ("gc::elements_of<gc::Ref>(object)[0]", False),
+                                       ("gc::load_raw(object)", False)]:
+                with self.subTest(source=source, access=access):
+                    text = f'#include "gc/heap/mutator.h"\nauto f(gc::Mutator& mutator, gc::Ref object) {{ return {access}; }}'
+                    result = subprocess.run(compiler, input=text, text=True, capture_output=True)
+                    self.assertEqual(result.returncode == 0, is_allowed, result.stderr)
 
     def test_folders_depend_one_way(self):
         order = list(self.MAY_INCLUDE)

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
@@ -15,7 +15,7 @@ struct TotalsRecorder : PauseRecorder {
   void on_totals(const Progress& progress) override { totals.push_back(progress); }
   void on_stop(const Stop& stop) override { stops.push_back(stop); }
 
-  double chore_ms(Chore chore) const { return end.totals.chore_ms[static_cast<size_t>(chore)]; }
+  double cost_ms(MutatorCost cost) const { return end.totals.cost_ms[static_cast<size_t>(cost)]; }
 
   std::vector<Progress> totals;
   std::vector<Stop> stops;
@@ -43,16 +43,16 @@ std::shared_ptr<TotalsRecorder> run_scattered(const std::string& config) {
   return heard;
 }
 
-TEST(Chores, AreCountedWhereACollectorHasThem) {
+TEST(MutatorCosts, AreCountedWhereACollectorHasThem) {
   auto mark_sweep = run_scattered("mark-sweep");
-  EXPECT_GT(mark_sweep->chore_ms(Chore::sweep), 0);
-  EXPECT_EQ(mark_sweep->chore_ms(Chore::barrier), 0);
+  EXPECT_GT(mark_sweep->cost_ms(MutatorCost::sweep), 0);
+  EXPECT_EQ(mark_sweep->cost_ms(MutatorCost::barrier), 0);
   auto generational = run_scattered("generational");
-  EXPECT_GT(generational->chore_ms(Chore::pretouch), 0);
-  EXPECT_EQ(generational->chore_ms(Chore::sweep), 0);
-  EXPECT_EQ(generational->chore_ms(Chore::pacing), 0);
-  EXPECT_GT(run_scattered("ref-count")->chore_ms(Chore::barrier), 0);
-  EXPECT_GT(run_scattered("tri-color")->chore_ms(Chore::pacing), 0);
+  EXPECT_GT(generational->cost_ms(MutatorCost::pretouch), 0);
+  EXPECT_EQ(generational->cost_ms(MutatorCost::sweep), 0);
+  EXPECT_EQ(generational->cost_ms(MutatorCost::pacing), 0);
+  EXPECT_GT(run_scattered("ref-count")->cost_ms(MutatorCost::barrier), 0);
+  EXPECT_GT(run_scattered("tri-color")->cost_ms(MutatorCost::pacing), 0);
 }
 
 TEST(Totals, PutAllocationBeforeAnIdleStretchAndNotInIt) {

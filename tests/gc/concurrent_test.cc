@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "gc/heap/heap_state.h"
-#include "gc/heap/pacer.h"
+#include "gc/driver/heap_state.h"
+#include "gc/tracing/pacer.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
@@ -17,7 +17,7 @@ struct CycleRecorder : Listener {
     if (phase.stage == ConcurrentPhase::Stage::aborted && phase.is_cycle) story.emplace_back("aborted");
   }
   void on_pause(const Pause& pause) override {
-    story.emplace_back(pause.kind);
+    story.emplace_back(pause.kind.name);
     for (const Note& note : pause.notes) notes += note.text + "\n";
   }
   void on_end(const RunEnd& run_end) override { end = run_end; }
@@ -31,21 +31,21 @@ struct CycleRecorder : Listener {
 class SteppedProgram : public SmallProgram {
  public:
   explicit SteppedProgram(const std::vector<std::string>& flags) : SmallProgram(flags) {
-    state.stepper.leave_to_scheduler();
+    state.cycles.leave_to_scheduler();
     host.heap.add_listener(heard);
   }
 
   void start_cycle() {
     step_until_idle();
-    state.collector->request_cycle("Test");
-    ASSERT_TRUE(state.stepper.pause(thread));
+    state.cycles.request_cycle("Test");
+    ASSERT_TRUE(state.cycles.pause(thread));
   }
   void step_until_idle() {
-    while (state.stepper.step(thread, 1000)) continue;
+    while (state.cycles.step(thread, 1000)) continue;
   }
   void finish_cycle() {
     for (size_t cycles = state.context.journal.cycles_ended(); cycles == state.context.journal.cycles_ended();) {
-      ASSERT_TRUE(state.stepper.step(thread, 1000) || state.stepper.pause(thread));
+      ASSERT_TRUE(state.cycles.step(thread, 1000) || state.cycles.pause(thread));
     }
   }
   void collect_young() { state.policy.collect_some(thread, "Test"); }
@@ -76,7 +76,7 @@ TEST(TriColor, GoesThroughItsPhasesUnderOneNumber) {
   EXPECT_EQ(program.pauses()[0].number, program.pauses()[1].number);
   EXPECT_EQ(program.host.heap.usage().used, 1000 * kNodeBytes);
   // The program has taken the steps itself.
-  EXPECT_GT(program.finish().totals.chore_ms[static_cast<size_t>(Chore::pacing)], 0);
+  EXPECT_GT(program.finish().totals.cost_ms[static_cast<size_t>(MutatorCost::pacing)], 0);
   EXPECT_EQ(program.heard->end.totals.concurrent_cpu_ms, 0);
 }
 
@@ -127,7 +127,7 @@ TEST(Cycles, ACollectionThatCanWaitIsACycleIfTheCollectorHasThem) {
     SmallProgram program({std::string("-XX:GCConfig=") + config, "-Xmx8m"});
     program.host.heap.collect_soon(program.thread, "Test");
     ASSERT_EQ(program.pauses().size(), 1) << config;
-    EXPECT_EQ(program.pauses()[0].kind, kind);
+    EXPECT_EQ(program.pauses()[0].kind.name, kind);
   }
 }
 
@@ -148,7 +148,7 @@ TEST(TriColor, AFullCollectionEndsTheCycle) {
   program.collect();
   EXPECT_EQ(program.heard->story, (Story{"Initial Mark", "Concurrent Mark", "Full", "aborted"}));
   EXPECT_EQ(program.host.heap.usage().used, 0);
-  EXPECT_FALSE(program.thread.is_logging());
+  EXPECT_FALSE(program.state.collector->fast_paths().is_marking);
 }
 
 TEST(TriColor, ThePacerKeepsAnIncrementalCycleAheadOfAllocation) {
@@ -157,7 +157,8 @@ TEST(TriColor, ThePacerKeepsAnIncrementalCycleAheadOfAllocation) {
     program.grow_list(0, 100'000);
     for (int i = 0; i < 500'000; i++) program.new_bytes(200);
     EXPECT_GT(program.pauses().size(), 20);
-    for (const Pause& pause : program.pauses()) EXPECT_TRUE(pause.kind == "Initial Mark" || pause.kind == "Remark");
+    for (const Pause& pause : program.pauses())
+      EXPECT_TRUE(pause.kind.name == "Initial Mark" || pause.kind.name == "Remark");
   }
 }
 
@@ -192,10 +193,10 @@ TEST(Cms, SweepsTheOldGenerationWithoutMovingIt) {
 TEST(Cms, StartsACycleAtTheInitiatingOccupancy) {
   SteppedProgram program(small_cms({"-XX:CMSInitiatingOccupancyFraction=25", "-XX:+UseCMSInitiatingOccupancyOnly"}));
   for (size_t nodes = 0; nodes < 40'000; nodes += 4000) {
-    EXPECT_EQ(static_cast<bool>(program.state.collector->wanted_pause()), nodes * kNodeBytes >= (3 << 20) / 4);
+    EXPECT_EQ(static_cast<bool>(program.state.cycles.wants_pause()), nodes * kNodeBytes >= (3 << 20) / 4);
     program.grow_list(0, 4000);
     program.collect_young();
-    EXPECT_FALSE(program.state.collector->wanted_pause()) << "before what was promoted is indexed";
+    EXPECT_FALSE(program.state.cycles.wants_pause()) << "before what was promoted is indexed";
     program.step_until_idle();
   }
 }
@@ -205,7 +206,7 @@ TEST(Cms, TheRemarkWaitsForAYoungCollection) {
   program.start_cycle();
   for (int i = 0; i < 2000; i++) program.new_bytes(200);
   program.step_until_idle();
-  EXPECT_FALSE(program.state.stepper.pause(program.thread));
+  EXPECT_FALSE(program.state.cycles.pause(program.thread));
   program.collect_young();
   program.finish_cycle();
   EXPECT_EQ(program.count("Concurrent Abortable Preclean"), 1);
@@ -242,7 +243,7 @@ TEST(Cms, EveryNthFullCollectionCompacts) {
   while (program.count("Full") < 6) program.new_bytes(100'000);
   std::string kinds;
   for (const Pause& pause : program.pauses()) {
-    if (pause.kind == "Full") kinds += pause.phases[0].name.starts_with("Phase 1") ? 'C' : 'S';
+    if (pause.kind.name == "Full") kinds += pause.phases[0].name.starts_with("Phase 1") ? 'C' : 'S';
   }
   EXPECT_EQ(kinds, "SSCSSC");
 }
@@ -266,7 +267,7 @@ TEST_P(OnRealThreads, NoNodeIsLostWhileCyclesRun) {
     auto list = [&](size_t index) -> Ref& { return elements_of<Ref>(thread.roots[0])[index]; };
     auto push = [&](Ref node) {
       Ref& head = list(random() % kLists);
-      thread.store(node, next_of(node), load(head));
+      thread.store(node, next_of(node), load_raw(head));
       thread.store(thread.roots[0], head, node);
     };
     auto push_new = [&](size_t value) {
@@ -276,13 +277,13 @@ TEST_P(OnRealThreads, NoNodeIsLostWhileCyclesRun) {
     };
     for (size_t value = 1; value <= kNodes; value++) push_new(value);
     for (size_t turn = 0; turn < 20'000 || state.context.journal.cycles_ended() < 6; turn++) {
-      if (turn % 1000 == 0) state.collector->request_cycle("Test");
+      if (turn % 1000 == 0) state.cycles.request_cycle("Test");
       thread.allocate_array(program.bytes, 64, 0);
       thread.poll();
       Ref& head = list(random() % kLists);
-      Ref node = load(head);
+      Ref node = load_raw(head);
       if (node == Ref::null) continue;
-      thread.store(thread.roots[0], head, load(next_of(node)));
+      thread.store(thread.roots[0], head, load_raw(next_of(node)));
       turn % 4 == 0 ? push_new(value_of(node)) : push(node);
     }
     size_t sum = 0;

@@ -35,7 +35,7 @@ TEST(RefCount, OnlyTheBackupTraceCollectsACountedCycle) {
   SmallProgram p(kCounting);
   drop_counted_cycle(p);
   p.fill_until_pause();
-  EXPECT_EQ(p.pauses().back().kind, "Count");
+  EXPECT_EQ(p.pauses().back().kind.name, "Count");
   EXPECT_NE(p.host.weak_roots[0], Ref::null);
   p.collect();
   EXPECT_EQ(p.host.weak_roots[0], Ref::null);

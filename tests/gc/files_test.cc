@@ -47,7 +47,7 @@ class Files : public ::testing::Test {
     SmallProgram p(flags);
     p.grow_list(0, 3000);
     p.fill_until_pause();
-    p.host.heap.collect(p.thread, "System.gc()");
+    p.host.heap.collect(p.thread, Cause::system_gc());
     p.host.heap.finish(p.thread);
     std::vector<std::string> lines;
     std::ifstream stream(file);

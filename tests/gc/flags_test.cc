@@ -11,8 +11,8 @@
 #include "gc/config/ergonomics.h"
 #include "gc/config/flag.h"
 #include "gc/config/registry.h"
+#include "gc/memory/mapping.h"
 #include "gc/output/log.h"
-#include "gc/spaces/memory.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
@@ -109,7 +109,7 @@ TEST(DefaultHeap, IsHotSpots) {
   EXPECT_THAT(sizes(600, {"-XX:MaxRAMPercentage=75.0", "-XX:InitialRAMPercentage=50"}), FieldsAre(300, 450));
   EXPECT_THAT(sizes(600, {"-XX:MaxRAMFraction=2"}), FieldsAre(10, 300));
   EXPECT_THAT(sizes(200, {"-XX:MinRAMPercentage=20"}), FieldsAre(8, 40));
-  EXPECT_EQ(sizes(1 << 20).second, largest_heap() / kMb);
+  EXPECT_EQ(sizes(1 << 20).second, kLargestHeap / kMb);
 }
 
 TEST_F(Folder, CgroupsOfVersion2LimitTheirDescendants) {

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "gc/check/checker.h"
-#include "gc/heap/heap_state.h"
+#include "gc/driver/heap_state.h"
 #include "tests/gc/small_program.h"
 
 namespace gc::testing {
@@ -30,15 +30,15 @@ std::vector<std::string> g1_flags(const std::vector<std::string>& more) {
 class G1Program : public SmallProgram {
  public:
   explicit G1Program(const std::vector<std::string>& more = {}) : SmallProgram(g1_flags(more)) {
-    state.stepper.leave_to_scheduler();
+    state.cycles.leave_to_scheduler();
     state.context.journal.use_clock(clock_ms);
   }
 
   void young_pause() { state.policy.collect_some(thread, "Test"); }
 
   void run_cycle() {
-    state.collector->request_cycle("Test");
-    while (state.stepper.pause(thread) || state.stepper.step(thread, 1000)) continue;
+    state.cycles.request_cycle("Test");
+    while (state.cycles.pause(thread) || state.cycles.step(thread, 1000)) continue;
   }
 
   /// Keeps one node in `period` of the list in root 0.
@@ -62,7 +62,7 @@ auto says(const char* text) { return Field(&Pause::notes, Contains(Field(&Note::
 TEST(G1, SizesRegionsAsHotSpotDoes) {
   std::vector<std::pair<const char*, size_t>> sizes = {
       {"-Xmx64k", 4 << 10}, {"-Xmx8m", 128 << 10}, {"-Xmx16m", 1 << 20}};
-  if (largest_heap() > size_t{5} << 30) {
+  if (kLargestHeap > size_t{5} << 30) {
     sizes.insert(sizes.end(), {{"-Xmx2g", 1 << 20}, {"-Xmx3g", 2 << 20}, {"-Xmx5g", 4 << 20}});
   }
   for (auto [flag, bytes] : sizes) {
@@ -94,7 +94,7 @@ TEST(G1, ReclaimsAHumongousArrayInTheFirstPauseAfterItsLastHolderLetsGo) {
     for (int pauses = 0; pauses < 3; pauses++) {
       p.fill_until_pause();
       EXPECT_GE(p.old_bytes(), holder_only + 2 * kRegionBytes);
-      while (p.state.stepper.step(p.thread, 1000)) continue;
+      while (p.state.cycles.step(p.thread, 1000)) continue;
     }
     p.link(0, 1);
     p.young_pause();
@@ -112,8 +112,8 @@ TEST(G1, RemarkFreesTheRegionsWithNothingAlive) {
   ASSERT_EQ(p.pauses().size(), before + 3);
   const Pause* cycle = &p.pauses()[before];
   EXPECT_EQ(cycle[0].variant, "Concurrent Start");
-  EXPECT_EQ(cycle[1].kind, "Remark");
-  EXPECT_EQ(cycle[2].kind, "Cleanup");
+  EXPECT_EQ(cycle[1].kind.name, "Remark");
+  EXPECT_EQ(cycle[2].kind.name, "Cleanup");
   EXPECT_EQ(cycle[1].number, cycle[0].number + 1);
   EXPECT_EQ(cycle[2].number, cycle[1].number);
   EXPECT_GT(total_usage(cycle[1].before).used, 40'000 * kNodeBytes - 1);
@@ -234,7 +234,7 @@ TEST(G1, AFullCollectionMakesRoomBetweenHumongousObjects) {
   elements_of<char>(p.roots[7])[400'000] = 'x';
   EXPECT_NE(p.new_bytes(30 * kRegionBytes), Ref::null);
   EXPECT_EQ(p.last().kind, kFullPause);
-  EXPECT_EQ(p.last().cause, "G1 Compaction Pause");
+  EXPECT_EQ(p.last().cause.text, "G1 Compaction Pause");
   EXPECT_EQ(elements_of<char>(p.roots[7])[400'000], 'x');
 }
 
@@ -264,11 +264,11 @@ TEST(G1, MarksAndEvacuatesBesideManyThreads) {
       Ref node = thread.allocate(p.node, kNodeBytes);
       Ref table = p.host.shared_roots[0];
       size_t index = value_of(node) = next_index();
-      if (Ref dropped = load(element_slots(table)[index]); dropped != Ref::null) {
+      if (Ref dropped = load_raw(element_slots(table)[index]); dropped != Ref::null) {
         wrong += value_of(dropped) != index ? 1 : 0;
         thread.store(dropped, next_of(dropped), Ref::null);
       }
-      thread.store(node, next_of(node), load(element_slots(table)[next_index()]));
+      thread.store(node, next_of(node), load_raw(element_slots(table)[next_index()]));
       thread.store(table, element_slots(table)[index], node);
       thread.poll();
     }
@@ -337,10 +337,13 @@ class YoungOnlyBarrierG1 final : public G1 {
   using G1::G1;
 
   BarrierKind barrier_kind() const override { return BarrierKind::generic; }
+  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& mutator) override {
+    return Barriers::new_slow_paths(mutator);
+  }  // NOLINT(bugprone-parent-virtual-call)
 
   void after_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override {
     for (Ref& slot : slots) {
-      if (slot != Ref::null && space_.regions.of(address_of(slot)).is_young()) region_marker().record(slot, slot);
+      if (slot != Ref::null && space_.regions.of(address_of(slot)).is_young()) fast_paths().regions.record(slot, slot);
     }
   }
 };

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "gc/barriers/cards.h"
+#include "gc/driver/heap_state.h"
 #include "gc/generations/tenuring.h"
-#include "gc/heap/heap_state.h"
 #include "tests/gc/matchers.h"
 #include "tests/gc/small_program.h"
 
@@ -27,8 +27,8 @@ class Textbook : public SmallProgram {
 
   size_t used(PoolRole role) const { return host.heap.pools()[static_cast<size_t>(role)].usage.used; }
 
-  std::vector<std::string_view> kinds() const {
-    std::vector<std::string_view> kinds;
+  std::vector<PauseKind> kinds() const {
+    std::vector<PauseKind> kinds;
     for (const Pause& pause : pauses()) kinds.push_back(pause.kind);
     return kinds;
   }
@@ -180,7 +180,7 @@ TEST(Generational, VerifierFindsAStoreWithoutABarrier) {
   Textbook p;
   p.roots[0] = p.new_node(1);
   p.collect();
-  NoBarrier::store(p.thread, p.roots[0], next_of(p.roots[0]), p.new_node(2));
+  NoBarrier::store(p.thread, p.roots[0], Slot::over(next_of(p.roots[0])), p.new_node(2));
   EXPECT_THAT(p.host.heap.verify(p.thread), HasSubstr("is young, but the card of the old slot that holds it is clean"));
 }
 
@@ -196,8 +196,8 @@ TEST(Cards, ListsExactlyTheDirtyOnesAndReadsOnlyTheirGroups) {
   constexpr size_t kFirst = (64 << 20) / kBlockBytes;
   constexpr size_t kCount = 40'000;
   Range heap{block_start(kFirst), block_start(kFirst + kCount)};
-  size_t table_bytes = 0;
-  Cards cards(heap, table_bytes);
+  SideTables tables;
+  Cards cards(heap, tables, "cards");
   std::mt19937 random(1);
   for (size_t round = 0; round < 50; round++) {
     std::set<uint32_t> dirty;

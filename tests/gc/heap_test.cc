@@ -208,7 +208,7 @@ TEST_P(EveryCollector, GrowsForOneLargeObjectWithNoSlack) {
 }
 
 TEST_P(EveryCollector, WorksInTheLargestHeap) {
-  if (largest_heap() < size_t{31} << 30) GTEST_SKIP() << "a sanitizer has that memory";
+  if (kLargestHeap < size_t{31} << 30) GTEST_SKIP() << "a sanitizer has that memory";
   SmallProgram p(verified({"-Xms1m", "-Xmx31g"}));
   p.grow_list(0, 100'000);
   p.collect();
@@ -239,9 +239,10 @@ TEST_P(EveryCollector, CountsAllocatedBytesExactly) {
 
 TEST_P(EveryCollector, IgnoresSystemGcIfToldTo) {
   SmallProgram p(flags({"-XX:+DisableExplicitGC"}));
-  p.host.heap.collect(p.thread, "System.gc()");
+  p.host.heap.collect(p.thread, Cause::system_gc());
   p.host.heap.collect(p.thread, "Heap Dump Initiated GC");
-  EXPECT_THAT(p.pauses(), ElementsAre(::testing::Field(&Pause::cause, "Heap Dump Initiated GC")));
+  EXPECT_THAT(p.pauses(),
+              ElementsAre(::testing::Field(&Pause::cause, ::testing::Field(&Cause::text, "Heap Dump Initiated GC"))));
 }
 
 TEST_P(EveryCollector, VerifierShowsThePathToAStaleReference) {
@@ -410,7 +411,7 @@ class Watcher final : public Collector {
   BarrierKind barrier_kind() const override { return BarrierKind::generic; }
   void before_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override { seen.push_back(slots[0]); }
   void after_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override { seen.push_back(slots[0]); }
-  Ref read_weak(Mutator& /*mutator*/, Ref& slot) override { return seen.emplace_back(slot); }
+  void keep_alive(Mutator& /*mutator*/, Ref object) override { seen.push_back(object); }
 
  private:
   BumpSpace space_;
@@ -422,8 +423,9 @@ TEST(NewCollector, NeedsOnlyItsRegistrationAndMayHaveAnyBarrier) {
   SmallProgram p({"-XX:GCConfig=watcher", "-Xmx1m"});
   Watcher::seen.clear();
   Ref node = p.new_node(0);
-  with_barrier(p.host.heap.barrier_kind(), [&](auto barrier) { barrier.store(p.thread, node, next_of(node), node); });
-  EXPECT_EQ(p.thread.load_weak(next_of(node)), node);
+  with_barrier(p.host.heap.barrier_kind(),
+               [&](auto barrier) { barrier.store(p.thread, node, Slot::over(next_of(node)), node); });
+  EXPECT_EQ(p.thread.load_weak(Slot::over(next_of(node))), node);
   EXPECT_THAT(Watcher::seen, ElementsAre(Ref::null, node, node));
 }
 

@@ -20,8 +20,12 @@ using ::testing::ElementsAre;
 constexpr size_t kMegabyte = 1 << 20;
 
 /// What the parts of a collector need, with no collector.
-struct BareHeap {
-  explicit BareHeap(std::vector<std::string> flags = {}) : context(host, with_parallel(std::move(flags))) {}
+struct BareHeap final : Threads {
+  explicit BareHeap(std::vector<std::string> flags = {})
+      : context(host, with_parallel(std::move(flags)), references, *this) {}
+
+  void wake_collector() override {}
+  bool try_handshake(const std::function<void(Mutator&)>& /*operation*/) override { return false; }
 
   static Settings with_parallel(std::vector<std::string> flags) {
     flags.insert(flags.begin(), {"-XX:+UseParallelGC", "-Xms24m", "-Xmx192m"});
@@ -29,6 +33,7 @@ struct BareHeap {
   }
 
   TestHost host{{"-Xmx1m"}};
+  ReferenceProcessor references{0};
   HeapContext context;
 };
 
@@ -263,7 +268,7 @@ TEST(Parallel, NamesAFullCollectionOfItsOwnChoosingErgonomics) {
   SmallProgram p({"-XX:+UseParallelGC", "-Xms20m", "-Xmx20m", "-Xmn10m"});
   for (size_t root : {0, 1, 2}) p.roots[root] = p.new_bytes(2 * kMegabyte);
   for (int i = 0; i < 2; i++) p.fill_until_pause();
-  EXPECT_EQ(p.pauses().back().cause, "Ergonomics");
+  EXPECT_EQ(p.pauses().back().cause.text, "Ergonomics");
 }
 
 TEST(Parallel, ResizesItsSpacesUnlessToldNotTo) {

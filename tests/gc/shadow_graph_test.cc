@@ -100,7 +100,7 @@ class RandomProgram {
     } else if (choice < 750) {
       store(root, pick(kHoard));
     } else if (choice < 990) {
-      load(root, pick(kRoots));
+      load_raw(root, pick(kRoots));
     } else if (choice < 999) {
       set_root(root, Ref::null, 0);
     } else if (pick(4) == 0) {
@@ -138,12 +138,12 @@ class RandomProgram {
     size_t index = pick(shadow.slots.size());
     Ref object = thread_.roots[holder];
     with_barrier(host_.heap.barrier_kind(), [&](auto barrier) {
-      barrier.store(thread_, object, slot_of(object, shadow, index), thread_.roots[value]);
+      barrier.store(thread_, object, Slot::over(slot_of(object, shadow, index)), thread_.roots[value]);
     });
     shadow.slots[index] = root_ids_[value];
   }
 
-  void load(size_t root, size_t holder) {
+  void load_raw(size_t root, size_t holder) {
     const Shadow& shadow = shadows_[root_ids_[holder]];
     if (shadow.slots.empty()) return;
     size_t index = pick(shadow.slots.size());

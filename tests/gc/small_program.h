@@ -64,7 +64,7 @@ class SmallProgram {
   /// Allocates garbage until the collector acts by itself.
   void fill_until_pause() {
     // These two decide nothing about any object.
-    auto collects = [](const Pause& pause) { return pause.kind != "Initial Mark" && pause.kind != kStallPause; };
+    auto collects = [](const Pause& pause) { return pause.kind.name != "Initial Mark" && pause.kind != kStallPause; };
     for (size_t count = pauses().size(); std::ranges::none_of(std::span(pauses()).subspan(count), collects);) {
       new_bytes(200);
     }

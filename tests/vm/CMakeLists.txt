@@ -6,6 +6,9 @@ foreach(target gclab_test embedding)
   target_link_libraries(${target} PRIVATE gclab_jni_headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+# The tests load it as a plug-in. This is for the compiler's warnings.
+add_library(scrambled OBJECT scrambled.cc)
+
 file(GLOB compared CONFIGURE_DEPENDS java/*.java)
 file(GLOB helpers CONFIGURE_DEPENDS programs/*.java)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)

@@ -12,6 +12,10 @@ from pathlib import Path
 
 from support import CLASS_PATH, GCLAB, HOTSPOT, collecting_configs, run
 
+# It shows that the VM reads and writes every reference through the barriers. The verifier cannot read its slots.
+SCRAMBLED = str(Path(__file__).with_name("scrambled.cc"))
+VERIFIES = re.compile(r"-XX:(GCStress|\+Verify)")
+
 
 def flags(source, kind):
     return " ".join(re.findall(f"^// {kind}:(.*)", source.read_text(encoding="utf-8"), re.M)).split()
@@ -26,8 +30,9 @@ def main(source):
     expected = run([*HOTSPOT, *program])
     assert expected.stdout, expected.stderr
     failed = False
-    for config in flags(source, "configs") or collecting_configs():
-        result = run([*GCLAB, f"-XX:GCConfig={config}", *flags(source, "gclab"), *program])
+    for config in [*(flags(source, "configs") or collecting_configs()), SCRAMBLED]:
+        own_flags = [flag for flag in flags(source, "gclab") if config != SCRAMBLED or not VERIFIES.match(flag)]
+        result = run([*GCLAB, f"-XX:GCConfig={config}", *own_flags, *program])
         if outcome(result) != outcome(expected):
             failed = True
             print(*difflib.unified_diff(outcome(expected), outcome(result), "HotSpot", config, lineterm=""), sep="\n")

@@ -138,13 +138,13 @@ std::optional<Binding> bind_call(const Use& use) {
 }
 
 std::optional<Binding> bind_constant(const Use& use) {
-  Ref* root = pool_of(use).resolved_object(index_of(use));
+  Root* root = pool_of(use).resolved_object(index_of(use));
   if (root == nullptr) return {};
   Binding binding{.root = root};
   if (file_of(use).tag(index_of(use)) == Tag::dynamic) {
     if (char type = basic_type(file_of(use).member_ref(index_of(use)).descriptor); type != 'L') {
       binding.opcode = {Op::get_field, storage_type(type)};
-      binding.c = static_cast<int32_t>(class_of(*root).find_field("value")->offset);
+      binding.c = static_cast<int32_t>(class_of(load(*root)).find_field("value")->offset);
     }
   }
   return binding;

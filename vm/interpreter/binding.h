@@ -23,7 +23,7 @@ struct Binding {
   int32_t c = 0;
   uint64_t w = 0;
   /// What is loaded first: a static field's mirror, a constant, or a call's appendix.
-  Ref* root = nullptr;
+  Root* root = nullptr;
   Method* method = nullptr;
   Field* field = nullptr;
   Class* type = nullptr;

@@ -100,13 +100,20 @@ constexpr auto kReals = std::to_array<Opcode>({
 });
 // clang-format on
 
-/// Handlers that store no reference are shared by all barriers.
+constexpr bool stores_reference(Opcode opcode) {
+  return opcode.type == ref && (opcode.op == put_field || opcode.op == store_element);
+}
+constexpr bool loads_reference(Opcode opcode) {
+  return opcode.op == load_root || (opcode.type == ref && (opcode.op == get_field || opcode.op == load_element));
+}
+
+/// A handler is shared by all barriers that it need not tell apart.
 template <Opcode opcode, class Barrier, Handler next = handlers::dispatch>
-constexpr HandlerFunction* kHandler =
-    handlers::execute<opcode,
-                      std::conditional_t<opcode.type == ref && (opcode.op == put_field || opcode.op == store_element),
-                                         Barrier, gc::NoBarrier>,
-                      next>;
+constexpr HandlerFunction* kHandler = handlers::execute<
+    opcode,
+    std::conditional_t<stores_reference(opcode), Barrier,
+                       std::conditional_t<loads_reference(opcode), typename Barrier::ForLoads, gc::NoBarrier>>,
+    next>;
 
 template <class Barrier, size_t... index>
 constexpr std::array<Handler, sizeof...(index)> singles_for(std::index_sequence<index...> /*indexes*/) {
@@ -137,17 +144,40 @@ struct Pairs {
   template <class Barrier>
   static constexpr auto kTable = make<Barrier>(std::make_index_sequence<kFirsts * family.size()>());
 
+  /// For the heap's barrier.
+  static inline const Handler* table;
+
   /// Null if the family has no such pair.
-  static Handler find(Opcode first, Opcode second, const Handler* table = kTable<gc::NoBarrier>.data()) {
+  static Handler find(Opcode first, Opcode second) {
     size_t row = kRanks[first.index()];
     size_t column = kRanks[second.index()];
     return row < kFirsts && column < family.size() ? table[row * family.size() + column] : nullptr;
   }
+
+  template <class Barrier>
+  static void select() {
+    constexpr bool kStores = std::ranges::any_of(family, stores_reference);
+    table = kTable<std::conditional_t<kStores, Barrier, typename Barrier::ForLoads>>.data();
+  }
 };
 
+template <class... Family>
+struct Families {
+  template <class Barrier>
+  static void select() {
+    (Family::template select<Barrier>(), ...);
+  }
+
+  static Handler find(Opcode first, Opcode second) {
+    Handler pair = nullptr;
+    return ((pair = Family::find(first, second)) || ...) ? pair : nullptr;
+  }
+};
+
+using AllPairs =
+    Families<Pairs<kObjects>, Pairs<kInts>, Pairs<kLongs>, Pairs<kReals<f64, i64>>, Pairs<kReals<f32, i32>>>;
+
 const Handler* singles;
-/// No other family stores a reference.
-const Handler* object_pairs;
 
 }  // namespace
 
@@ -155,7 +185,7 @@ void select_handlers(gc::BarrierKind barrier) {
   gc::with_barrier(barrier, []<class Barrier>(Barrier) {
     static constexpr auto kSingles = singles_for<Barrier>(std::make_index_sequence<kOpcodes.size()>());
     singles = kSingles.data();
-    object_pairs = Pairs<kObjects>::kTable<Barrier>.data();
+    AllPairs::select<Barrier>();
   });
   handlers::boolean_array_type = primitive_class('Z').array_class().type_id;
   handlers::object_array_type = primitive_class('Z').array_class().super->array_class().type_id;
@@ -164,12 +194,8 @@ void select_handlers(gc::BarrierKind barrier) {
 Handler handler_of(Opcode opcode) { return singles[kRank[opcode.index()]]; }
 
 Handler handler_of(Opcode first, Opcode second) {
-  if (Handler pair = Pairs<kObjects>::find(first, second, object_pairs)) return pair;
-  if (Handler pair = Pairs<kInts>::find(first, second)) return pair;
-  if (Handler pair = Pairs<kLongs>::find(first, second)) return pair;
-  if (Handler pair = Pairs<kReals<f64, i64>>::find(first, second)) return pair;
-  if (Handler pair = Pairs<kReals<f32, i32>>::find(first, second)) return pair;
-  return handler_of(first);
+  Handler pair = AllPairs::find(first, second);
+  return pair != nullptr ? pair : handler_of(first);
 }
 
 }  // namespace vm

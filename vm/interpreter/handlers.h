@@ -73,7 +73,8 @@ INSTRUCTION(opcode.is(Op::move, Op::load_root)) {
   if constexpr (opcode.op == Op::move) fp[ip->a] = fp[ip->b];
   if constexpr (opcode.op == Op::constant) fp[ip->a] = Slot::of(int64_t{ip->c});
   if constexpr (opcode.op == Op::wide_constant) fp[ip->a] = Slot::of(ip->as<WideInstruction>().w);
-  if constexpr (opcode.op == Op::load_root) fp[ip->a] = Slot::of(gc::load(*ip->as<WideInstruction>().pointer<Ref>()));
+  if constexpr (opcode.op == Op::load_root)
+    fp[ip->a] = Slot::of(Barrier::load(thread->mutator, *ip->as<WideInstruction>().pointer<Root>()));
   NEXT();
 }
 
@@ -157,15 +158,23 @@ INSTRUCTION(opcode.op == Op::throw_exception) {
 // Fields and arrays. On x86-64 an acquiring load and a releasing store are plain moves, so only a volatile store
 // differs.
 
+/// A field or an element.
 template <Type type>
-[[gnu::always_inline]] inline Slot read(Thread* thread, CppType<type>& place) {
-  if constexpr (type == Type::referent) return Slot::of(thread->mutator.load_weak(place));
-  if constexpr (type == Type::ref) return Slot::of(gc::load(place));
-  return Slot::of(std::atomic_ref(place).load(std::memory_order_acquire));
+using Place = std::conditional_t<std::is_same_v<CppType<type>, Ref>, gc::Slot, CppType<type>>;
+
+template <Type type, class Barrier>
+[[gnu::always_inline]] inline Slot read(Thread* thread, Place<type>& place) {
+  if constexpr (type == Type::referent) {
+    return Slot::of(thread->mutator.load_weak(place));
+  } else if constexpr (type == Type::ref) {
+    return Slot::of(Barrier::load(thread->mutator, place));
+  } else {
+    return Slot::of(std::atomic_ref(place).load(std::memory_order_acquire));
+  }
 }
 
 template <class Barrier, class T>
-[[gnu::always_inline]] inline void write(Thread* thread, Ref object, T& place, T value) {
+[[gnu::always_inline]] inline void write(Thread* thread, Ref object, auto& place, T value) {
   if constexpr (std::is_same_v<T, Ref>) {
     Barrier::store(thread->mutator, object, place, value);
   } else {
@@ -174,31 +183,29 @@ template <class Barrier, class T>
 }
 
 INSTRUCTION(opcode.is(Op::get_field, Op::put_field)) {
-  using T = CppType<opcode.type>;
   Ref object = fp[ip->b].ref();
   if (object == Ref::null) [[unlikely]]
     GO(fail<Opcode{Op::null_check}>, ip);
-  T& field = gc::field<T>(object, static_cast<uint32_t>(ip->c));
+  auto& field = gc::field<Place<opcode.type>>(object, static_cast<uint32_t>(ip->c));
   if constexpr (opcode.op == Op::get_field) {
-    fp[ip->a] = read<opcode.type>(thread, field);
+    fp[ip->a] = read<opcode.type, Barrier>(thread, field);
   } else {
-    write<Barrier>(thread, object, field, fp[ip->a].as<T>());
+    write<Barrier>(thread, object, field, fp[ip->a].as<CppType<opcode.type>>());
     if constexpr (opcode.form == Form::fenced) std::atomic_thread_fence(std::memory_order_seq_cst);
   }
   NEXT();
 }
 
 INSTRUCTION(opcode.is(Op::load_element, Op::store_element)) {
-  using T = CppType<opcode.type>;
   Ref array = fp[ip->b].ref();
   auto index = fp[static_cast<uint32_t>(ip->c)].as<uint32_t>();
   if (array == Ref::null || index >= gc::length_of(array)) [[unlikely]]
     GO(fail<Opcode{Op::load_element}>, ip);
-  T& element = gc::elements_of<T>(array)[index];
+  auto& element = gc::elements_of<Place<opcode.type>>(array)[index];
   if constexpr (opcode.op == Op::load_element) {
-    fp[ip->a] = read<opcode.type>(thread, element);
+    fp[ip->a] = read<opcode.type, Barrier>(thread, element);
   } else {
-    T value = fp[ip->a].as<T>();
+    auto value = fp[ip->a].as<CppType<opcode.type>>();
     if constexpr (opcode.type == Type::i8) value &= gc::type_of(array) == boolean_array_type ? 1 : -1;
     if constexpr (opcode.type == Type::ref) {
       bool fits = value == Ref::null || gc::type_of(array) == object_array_type ||

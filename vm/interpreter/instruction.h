@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "gc/barriers/inline_barriers.h"
+#include "gc/heap/inline_barriers.h"
 #include "vm/runtime/slot.h"
 
 // The register instructions that methods are translated into.

@@ -316,7 +316,7 @@ void Translator::translate_get_static(const std::optional<Binding>& binding, cha
                      !field->is_reassigned;
   if (is_constant && type != 'L') {
     int64_t bits = with_primitive(type, [&]<class T>(T) {
-      Slot value = Slot::of(gc::field<T>(*binding->root, field->offset));
+      Slot value = Slot::of(gc::field<T>(load(*binding->root), field->offset));
       return is_wide(type) ? value.as<int64_t>() : value.as<int32_t>();
     });
     stack_.push_back({.type = type, .constant = bits});
@@ -324,7 +324,7 @@ void Translator::translate_get_static(const std::optional<Binding>& binding, cha
   }
   push_root(binding);
   Value& value = emit_get_field(binding, type);
-  if (Ref object = is_constant ? gc::load(gc::field<Ref>(*binding->root, field->offset)) : Ref::null;
+  if (Ref object = is_constant ? load(gc::field<gc::Slot>(load(*binding->root), field->offset)) : Ref::null;
       object != Ref::null) {
     value.non_null = is_jdk_machinery(*field, class_of(object));
     (value.non_null ? value.exact : value.likely) = &class_of(object);

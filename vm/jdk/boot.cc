@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gc/threads/resources.h"
+#include "gc/base/resources.h"
 #include "vm/interpreter/instruction.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/mapped_memory.h"

@@ -19,7 +19,7 @@ namespace adapt {
 template <class T>
 T argument(const Slot& slot) {
   if constexpr (std::is_same_v<T, Handle>) {
-    return slot.as<Ref>() == Ref::null ? Handle() : Handle::at(&const_cast<Slot&>(slot).ref());
+    return slot.as<Ref>() == Ref::null ? Handle() : Handle::at(const_cast<Slot&>(slot).ref());
   } else {
     return slot.as<T>();
   }

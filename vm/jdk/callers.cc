@@ -78,7 +78,7 @@ struct Inspection {
   /// False once the walk is over.
   bool visit(Activation activation) {
     const Method& method = *activation.method;
-    Ref mirror = *method.holder->mirror_root;
+    Ref mirror = load(*method.holder->mirror_root);
     is_privileged =
         method.name == "executePrivileged" && is_boot_class(*method.holder, "java/security/AccessController");
     if (is_privileged) {  // Its arguments are the action, a context and the class that asked.
@@ -86,7 +86,7 @@ struct Inspection {
       privileged_context = Handle::of(activation.registers[1].ref());
       mirror = activation.registers[2].ref();
     }
-    Ref domain = mirror != Ref::null ? gc::load(kMirrorProtectionDomain.in(mirror)) : Ref::null;
+    Ref domain = mirror != Ref::null ? load(kMirrorProtectionDomain.in(mirror)) : Ref::null;
     if (domain != Ref::null && (domains.empty() || *domains.back() != domain)) domains.push_back(Handle::of(domain));
     return !is_privileged;
   }

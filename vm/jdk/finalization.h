@@ -7,7 +7,7 @@
 namespace vm {
 
 /// In a pause, for each reference that is handed over.
-void watch_queue_of(Ref reference);
+void watch_queue_of(Ref reference, gc::Mutator& mutator);
 
 /// In a pause: whether those threads have work that they have not finished.
 bool is_finalization_pending();

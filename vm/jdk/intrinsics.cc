@@ -78,7 +78,7 @@ bool is_hidden(Ref mirror) { return kMirrorClass.in(mirror)->hidden; }
 
 Ref superclass(Ref mirror) {
   const Class& type = *kMirrorClass.in(mirror);
-  return type.super != nullptr && !type.is_interface() ? *type.super->mirror_root : Ref::null;
+  return type.super != nullptr && !type.is_interface() ? load(*type.super->mirror_root) : Ref::null;
 }
 
 std::optional<bool> is_assignable_from(Ref mirror, Ref other) {

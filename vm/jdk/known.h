@@ -42,9 +42,9 @@ class JavaField {
     return offset_.load(std::memory_order_relaxed);
   }
 
-  /// The field itself, for code that does not collect. A Ref is read with gc::load and written through the barrier.
+  /// The field itself, for code that does not collect.
   auto& in(Ref object) const {
-    return gc::field<std::conditional_t<std::is_same_v<T, Handle>, Ref, T>>(object, offset());
+    return gc::field<std::conditional_t<std::is_same_v<T, Handle>, gc::Slot, T>>(object, offset());
   }
 
   T get(Handle object) const {

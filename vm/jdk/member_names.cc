@@ -78,7 +78,8 @@ std::string descriptor_of(Handle type) {
   if (kStringClass.is_instance(*type)) return to_utf8(type);
   if (kClassClass.is_instance(*type)) return mirrored_class(type).descriptor();
   std::string descriptor = "(";
-  for (Ref parameter : kParameterTypes.get(type).elements<Ref>()) descriptor += mirrored_class(parameter).descriptor();
+  for (gc::Slot& parameter : kParameterTypes.get(type).elements<gc::Slot>())
+    descriptor += mirrored_class(load(parameter)).descriptor();
   return descriptor + ")" + mirrored_class(kResultType.get(type)).descriptor();
 }
 
@@ -196,7 +197,7 @@ const Implementations kNatives{"java/lang/invoke/MethodHandleNatives",
 Method* member_name_target(Ref member_name) { return static_cast<Method*>(kTarget.in(member_name)); }
 
 Method* method_handle_target(Ref method_handle) {
-  return member_name_target(gc::load(kFormEntry.in(gc::load(kForm.in(method_handle)))));
+  return member_name_target(load(kFormEntry.in(load(kForm.in(method_handle)))));
 }
 
 void init_member_name(Handle member_name, Method& method) {

@@ -85,13 +85,14 @@ void fill_loader(Loader& loader, Handle class_loader) {
   loader.privileged = is("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
   loader.permanent = loader.privileged || is("jdk/internal/loader/ClassLoaders$AppClassLoader");
   loader.reflective = is("jdk/internal/reflect/DelegatingClassLoader");
-  if (Ref module = gc::load(kLoaderUnnamedModule.in(*class_loader)); module != Ref::null) {
+  if (Ref module = load(kLoaderUnnamedModule.in(*class_loader)); module != Ref::null) {
     loader.unnamed_module.root = runtime().weak_roots.add(module);
   }
 }
 
 void attach_unnamed_module(Loader& loader) {
-  if (loader.unnamed_module.root != nullptr) kModuleModule.in(*loader.unnamed_module.root) = &loader.unnamed_module;
+  if (loader.unnamed_module.root != nullptr)
+    kModuleModule.in(load(*loader.unnamed_module.root)) = &loader.unnamed_module;
 }
 
 std::string describe_class_loader(Handle class_loader) {

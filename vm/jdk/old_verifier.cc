@@ -67,7 +67,7 @@ void verify_old_class(Class& type) {
   std::string message(type.name.size() * 2 + kMessageBytes, '\0');
   Verdict verdict{};
   NativeFrame frame;
-  jobject mirror = new_local_reference(*type.mirror_root);
+  jobject mirror = new_local_reference(load(*type.mirror_root));
   frame.run([&](JNIEnv* env) {
     verdict = verifier(env, mirror, message.data(), static_cast<jint>(message.size()), type.file->major_version);
   });

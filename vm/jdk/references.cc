@@ -25,11 +25,11 @@ constexpr std::pair<std::string_view, gc::Strength> kStrengths[] = {
     {"java/lang/ref/PhantomReference", gc::Strength::phantom},
 };
 
-Ref pending = Ref::null;
+Root pending;
 Parker& handler_wakeup = *new Parker;
 std::atomic<Class*> soft_reference_class;
 
-bool refers_to(Ref reference, Ref object) { return gc::load(kReferent.in(reference)) == object; }
+bool refers_to(Ref reference, Ref object) { return load(kReferent.in(reference)) == object; }
 void clear(Ref reference) { Thread::current().mutator.store(reference, kReferent.in(reference), Ref::null); }
 
 const Implementations kReferenceMethods{
@@ -61,29 +61,35 @@ void register_finalizer(Handle object) { kRegisterFinalizer.call(object); }
 
 void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared) {
   if (Class* soft = soft_reference_class; soft != nullptr && soft->is_initialized()) {
-    gc::field<int64_t>(*soft->mirror_root, soft->find_field("clock")->offset) = runtime().heap.soft_clock();
+    gc::field<int64_t>(mutator.load(*soft->mirror_root), soft->find_field("clock")->offset) =
+        runtime().heap.soft_clock();
   }
   for (Ref reference : cleared) {
-    mutator.store(reference, kDiscovered.in(reference), std::exchange(pending, reference));
-    watch_queue_of(reference);
+    mutator.store(reference, kDiscovered.in(reference), mutator.load(pending));
+    mutator.store_root(pending, reference);
+    watch_queue_of(reference, mutator);
   }
 }
 
 void wake_reference_handler() { handler_wakeup.unpark(); }
 
-Ref& pending_references() { return pending; }
+Root& pending_references() { return pending; }
 
 VM_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* /*env*/) {
-  return enter_vm([] { return Handle::of(std::exchange(pending, Ref::null)); });
+  return enter_vm([] {
+    Handle list = Handle::of(load(pending));
+    pending.clear();
+    return list;
+  });
 }
 
 VM_EXPORT jboolean JVM_HasReferencePendingList(JNIEnv* /*env*/) {
-  return enter_vm([] { return pending != Ref::null; });
+  return enter_vm([] { return !pending.is_null(); });
 }
 
 VM_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* /*env*/) {
   enter_vm([] {
-    while (pending == Ref::null) handler_wakeup.park();
+    while (pending.is_null()) handler_wakeup.park();
   });
 }
 

@@ -31,6 +31,6 @@ void register_finalizer(Handle object);
 void hand_over_references(gc::Mutator& mutator, std::span<const Ref> cleared);
 void wake_reference_handler();
 /// The root of the references that the handler has yet to take.
-Ref& pending_references();
+Root& pending_references();
 
 }  // namespace vm

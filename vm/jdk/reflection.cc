@@ -14,7 +14,7 @@ namespace {
 struct Reflected {
   constexpr explicit Reflected(std::string_view name) : type(name), holder(name, "clazz"), slot(name, "slot") {}
 
-  Class& holder_of(Handle object) const { return mirrored_class(gc::load(holder.in(*object))); }
+  Class& holder_of(Handle object) const { return mirrored_class(load(holder.in(*object))); }
 
   JavaClass type;
   JavaField<Handle> holder;

@@ -25,6 +25,6 @@ Handle intern(Handle string);
 Handle intern(std::string_view modified_utf8);
 
 /// The string table, which keeps no string alive.
-std::span<Ref> interned_strings();
+std::span<Root> interned_strings();
 
 }  // namespace vm

@@ -24,7 +24,7 @@ constexpr auto nano_time = now<std::chrono::steady_clock, std::chrono::nanosecon
 constexpr auto current_millis = now<std::chrono::system_clock, std::chrono::milliseconds>;
 
 int32_t hash_or_zero(Ref object) { return object != Ref::null ? identity_hash(object) : 0; }
-Ref mirror_of(Ref object) { return *class_of(object).mirror_root; }
+Ref mirror_of(Ref object) { return load(*class_of(object).mirror_root); }
 void notify_one(Handle object) { notify(object, /*all=*/false); }
 void notify_all(Handle object) { notify(object, /*all=*/true); }
 
@@ -87,7 +87,7 @@ VM_EXPORT jobject JVM_GetProperties(JNIEnv* /*env*/) {
 }
 
 VM_EXPORT void JVM_GC() {
-  enter_vm([] { runtime().heap.collect(Thread::current().mutator, "System.gc()"); });
+  enter_vm([] { runtime().heap.collect(Thread::current().mutator, gc::Cause::system_gc()); });
 }
 
 VM_EXPORT jlong JVM_MaxMemory() {

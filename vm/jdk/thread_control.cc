@@ -29,12 +29,15 @@ void wake(Thread& thread) {
 }
 
 void set_suspended(Handle object, bool suspended) {
-  with_thread(*object, [=](Thread& thread) {
+  const gc::Mutator* target = &Thread::current().mutator;
+  with_thread(*object, [&](Thread& thread) {
+    target = &thread.mutator;
     thread.suspended = suspended;
     thread.request_poll();
     thread.wakeup.unpark();
   });
-  if (suspended) runtime().run_stopped([] {});  // By the end of this, the thread has polled.
+  // By the end of this, the thread has polled.
+  if (suspended) runtime().heap.handshake(Thread::current().mutator, target, [](gc::Mutator& /*mutator*/) {});
   Thread::current().poll();
 }
 

@@ -5,7 +5,7 @@
 #include <future>
 #include <thread>
 
-#include "gc/threads/resources.h"
+#include "gc/base/resources.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -46,8 +46,8 @@ constinit JavaClass kOutOfMemoryError{"java/lang/OutOfMemoryError"};
 constinit JavaField<Handle> kCause{"java/lang/Throwable", "cause"};
 
 std::atomic<bool> some_thread_died{false};
-Ref* system_group;
-Ref* main_group;
+Root* system_group;
+Root* main_group;
 Parker& user_thread_ended = *new Parker;
 
 /// Makes this thread the one that a java.lang.Thread stands for.

@@ -9,7 +9,7 @@
 
 namespace vm {
 
-inline Handle current_thread_object() { return Handle::at(&Thread::current().java_thread); }
+inline Handle current_thread_object() { return Handle::at(Thread::current().java_thread); }
 
 /// Null if the thread has not started or has ended. Needs Runtime::threads_mutex, or the other threads stopped.
 Thread* native_thread_of(Ref thread_object);

@@ -27,13 +27,14 @@ constexpr int64_t kStepBytes = 1 << 20;
 /// With no object, the offset is an address, and C++ allows no arithmetic on a null pointer.
 template <class T>
 T& place_at(Ref object, int64_t offset) {
+  static_assert(!std::is_same_v<T, Ref>);
   return *reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(gc::address_of(object)) + offset);
 }
 
 /// Reflection, VarHandles and method handles all come this way, to a reference's referent too.
 Ref load_reference(Ref object, int64_t offset) {
-  Ref& place = place_at<Ref>(object, offset);
-  return is_referent(object, offset) ? Thread::current().mutator.load_weak(place) : gc::load(place);
+  gc::Slot& place = place_at<gc::Slot>(object, offset);
+  return is_referent(object, offset) ? Thread::current().mutator.load_weak(place) : load(place);
 }
 
 /// Plain accesses may be unaligned.
@@ -47,46 +48,49 @@ T get(Ref /*unsafe*/, Ref object, int64_t offset) {
 
 bool get_boolean(Ref unsafe, Ref object, int64_t offset) { return get<uint8_t>(unsafe, object, offset) != 0; }
 
-/// Runs `change` on a place, between the halves of the barrier if it holds a reference.
-template <class T, class Change>
-auto update(Ref object, int64_t offset, Change change) {
-  T& place = place_at<T>(object, offset);
-  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.before_write(object, {&place, 1});
-  auto result = change(place);
-  if constexpr (std::is_same_v<T, Ref>) Thread::current().mutator.after_write(object, {&place, 1});
-  return result;
-}
-
 template <class T>
 void put(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  std::atomic_thread_fence(std::memory_order_release);
-  using Place = std::conditional_t<std::is_same_v<T, Ref>, Ref, char>;
-  update<Place>(object, offset, [=](Place& place) { return std::memcpy(&place, &value, sizeof value); });
+  if constexpr (std::is_same_v<T, Ref>) {
+    Thread::current().mutator.store(object, place_at<gc::Slot>(object, offset), value);
+  } else {
+    std::atomic_thread_fence(std::memory_order_release);
+    std::memcpy(&place_at<char>(object, offset), &value, sizeof value);
+  }
 }
 
-/// A change that hands out the old value reads it too.
-template <class T>
-void note_read(Ref object, int64_t offset) {
-  if (std::is_same_v<T, Ref> && is_referent(object, offset)) load_reference(object, offset);
+/// For a change that hands out the old value, and so reads it too.
+gc::Slot& slot_to_exchange(Ref object, int64_t offset) {
+  if (is_referent(object, offset)) load_reference(object, offset);
+  return place_at<gc::Slot>(object, offset);
 }
 
 template <class T>
 T exchange(Ref /*unsafe*/, Ref object, int64_t offset, T value) {
-  note_read<T>(object, offset);
-  return update<T>(object, offset, [=](T& place) { return std::atomic_ref(place).exchange(value); });
+  if constexpr (std::is_same_v<T, Ref>) {
+    return Thread::current().mutator.exchange(object, slot_to_exchange(object, offset), value);
+  } else {
+    return std::atomic_ref(place_at<T>(object, offset)).exchange(value);
+  }
 }
 
 template <class T>
 T compare_and_exchange(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  note_read<T>(object, offset);
-  update<T>(object, offset, [&](T& place) { return std::atomic_ref(place).compare_exchange_strong(expected, value); });
-  return expected;
+  if constexpr (std::is_same_v<T, Ref>) {
+    return Thread::current().mutator.compare_exchange(object, slot_to_exchange(object, offset), expected, value);
+  } else {
+    std::atomic_ref(place_at<T>(object, offset)).compare_exchange_strong(expected, value);
+    return expected;
+  }
 }
 
 template <class T>
-bool compare_and_set(Ref /*unsafe*/, Ref object, int64_t offset, T expected, T value) {
-  return update<T>(object, offset,
-                   [&](T& place) { return std::atomic_ref(place).compare_exchange_strong(expected, value); });
+bool compare_and_set(Ref unsafe, Ref object, int64_t offset, T expected, T value) {
+  if constexpr (std::is_same_v<T, Ref>) {
+    return Thread::current().mutator.compare_exchange(object, place_at<gc::Slot>(object, offset), expected, value) ==
+           expected;
+  } else {
+    return compare_and_exchange(unsafe, object, offset, expected, value) == expected;
+  }
 }
 
 template <class T>

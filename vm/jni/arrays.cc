@@ -94,16 +94,18 @@ void set_region(Handle array, jsize start, jsize count, const T* buffer) {
   access_or_throw([&] { std::copy_n(buffer, count, array.elements<T>().data() + start); });
 }
 
-/// Nothing moves while a thread is running, so the thread stays running until it releases its last array.
+/// If the collector cannot pin the array, the thread stays running until it releases its last one, which holds up
+/// pauses.
 void* get_critical(JNIEnv* /*env*/, jarray array, jboolean* is_copy) {
   RunningScope running;
-  ++Thread::current().critical_depth;
+  if (!Thread::current().mutator.pin(object_of(array))) ++Thread::current().critical_depth;
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
   return gc::elements_of<std::byte>(object_of(array));
 }
 
-void release_critical(JNIEnv* /*env*/, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
+void release_critical(JNIEnv* /*env*/, jarray array, void* /*elements*/, jint /*mode*/) {
   RunningScope running;
+  Thread::current().mutator.unpin(object_of(array));
   if (unsigned& depth = Thread::current().critical_depth; depth > 0) --depth;
 }
 

@@ -74,7 +74,7 @@ Status throw_new_object(Class& type, const char* message) {
 }
 
 /// A collection may be moving the exception, but does not make it null.
-jboolean has_exception(JNIEnv* /*env*/) { return gc::load(Thread::current().exception) != Ref::null; }
+jboolean has_exception(JNIEnv* /*env*/) { return !Root::over(Thread::current().exception).is_null(); }
 
 jthrowable pending_exception(JNIEnv* env) {
   if (has_exception(env) == JNI_FALSE) return nullptr;

@@ -173,7 +173,7 @@ void set_value(Handle target, Field* field, T value) {
 Handle get_object(Handle target, Field* field) {
   Handle owner = owner_of(target, *field);
   if (!is_referent(*field)) return owner.get(field->offset);
-  return Handle::of_weak(owner.field<Ref>(field->offset));
+  return Handle::of_weak(owner.field<gc::Slot>(field->offset));
 }
 
 void set_object(Handle target, Field* field, Handle value) {

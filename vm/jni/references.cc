@@ -11,7 +11,10 @@ constexpr jint kMaxLocalCapacity = 65536;
 /// The handles that native code must leave to the VM, which needs some even to throw.
 constexpr size_t kSpareHandles = 65536;
 
-jobject as_reference(Ref* root) { return reinterpret_cast<jobject>(root); }
+jobject as_reference(void* root) { return reinterpret_cast<jobject>(root); }
+
+/// For one of the thread's own handles.
+Ref* local_of(jobject reference) { return reinterpret_cast<Ref*>(reference); }
 
 Ref* frame_base(const Thread& thread) {
   return thread.local_frames.empty() ? thread.handles.begin() : thread.local_frames.back().base;
@@ -68,22 +71,22 @@ void delete_global(jobject reference) {
 }
 
 jobjectRefType reference_type(JNIEnv* /*env*/, jobject reference) {
-  Ref* root = root_of(reference);
+  Root* root = root_of(reference);
   if (runtime().strong_roots.contains(root)) return JNIGlobalRefType;
   if (runtime().weak_roots.contains(root)) return JNIWeakGlobalRefType;
-  return Thread::current().handles.holds(root) ? JNILocalRefType : JNIInvalidRefType;
+  return Thread::current().handles.holds(local_of(reference)) ? JNILocalRefType : JNIInvalidRefType;
 }
 
 }  // namespace
 
 Ref object_of(jobject reference) {
-  Ref* root = root_of(reference);
+  Root* root = root_of(reference);
   if (root == nullptr) return Ref::null;
-  return runtime().weak_roots.contains(root) ? Thread::current().mutator.load_weak(*root) : *root;
+  return runtime().weak_roots.contains(root) ? Thread::current().mutator.load_weak(*root) : load(*root);
 }
 
 Handle handle_of(jobject reference) {
-  Ref* root = root_of(reference);
+  Root* root = root_of(reference);
   return runtime().weak_roots.contains(root) ? Handle::of_weak(*root) : Handle::at(root);
 }
 
@@ -103,7 +106,7 @@ jobject new_local_reference(Ref object) {
 
 void delete_local_reference(jobject reference) {
   Thread& thread = Thread::current();
-  Ref* root = root_of(reference);
+  Ref* root = local_of(reference);
   if (!thread.handles.holds(root) || *root == Ref::null) return;
   *root = Ref::null;
   if (is_in_newest_frame(thread, root)) thread.deleted_locals.push_back(root);

@@ -11,7 +11,7 @@
 
 namespace vm {
 
-inline Ref* root_of(jobject reference) { return reinterpret_cast<Ref*>(reference); }
+inline Root* root_of(jobject reference) { return reinterpret_cast<Root*>(reference); }
 
 /// The object of a reference of any kind.
 Ref object_of(jobject reference);

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gc/base/resources.h"
 #include "gc/config/data_directory.h"
 #include "gc/config/settings.h"
-#include "gc/threads/resources.h"
 
 // The JDK's launcher library does all that `java` does before it creates a VM, and -XXaltjvm makes that VM ours.
 

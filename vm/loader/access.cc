@@ -26,7 +26,8 @@ bool is_exported(const Package& package, const Module& to) {
 
 std::string describe_module(const Module& module) {
   if (module.is_named()) return "module " + module.name;
-  return module.root != nullptr ? fmt::format("unnamed module @{:#x}", identity_hash(*module.root)) : "unnamed module";
+  return module.root != nullptr ? fmt::format("unnamed module @{:#x}", identity_hash(load(*module.root)))
+                                : "unnamed module";
 }
 
 std::string describe_origin(const Class& type) {

@@ -61,7 +61,7 @@ Class::~Class() {
     class_by_type[id] = nullptr;
     runtime().heap.remove_type(id);
   }
-  for (Ref* root : kept_roots) runtime().weak_roots.remove(root);
+  for (Root* root : kept_roots) runtime().weak_roots.remove(root);
 }
 
 bool Class::is_record() const {
@@ -128,7 +128,7 @@ Field* Class::find_field(std::string_view field_name, std::string_view field_des
   return found != fields.end() ? &*found : nullptr;
 }
 
-Ref* Class::keep(Handle object) {
+Root* Class::keep(Handle object) {
   if (permanent) return runtime().strong_roots.add(*object);
   keep_alive(mirror(), object);
   std::lock_guard lock(loader_mutex());

@@ -111,7 +111,7 @@ struct Class {
   bool outlives(const Class& other) const { return permanent || this == &other || (loader == other.loader && !weak); }
 
   /// Its java.lang.Class, which also holds its static fields.
-  Handle mirror() const { return permanent ? Handle::of(*mirror_root) : Handle::of_weak(*mirror_root); }
+  Handle mirror() const { return permanent ? Handle::of(load(*mirror_root)) : Handle::of_weak(*mirror_root); }
   /// The class of arrays of this. May collect.
   Class& array_class();
   /// The innermost component of an array class, or else itself.
@@ -128,7 +128,7 @@ struct Class {
   std::span<Method> methods() const { return {method_array.get(), method_keys.size()}; }
 
   /// Keeps `object` alive for as long as this class, and returns a root that follows it. May collect.
-  Ref* keep(Handle object);
+  Root* keep(Handle object);
 
   /// Its superclasses by depth, itself included. Interfaces, arrays and deep classes have a `depth` past the display.
   std::array<const Class*, kDisplaySize> display{};
@@ -144,7 +144,7 @@ struct Class {
   bool weak = false;  ///< A hidden class that its loader does not keep alive.
   bool permanent = false;
   std::atomic<ClassState> state{ClassState::loaded};
-  Ref* mirror_root = nullptr;
+  Root* mirror_root = nullptr;
   std::vector<Class*> all_interfaces;  ///< Each once: its superclass's, then its own, each before what it extends.
 
   std::string name;  ///< Internal, as "java/lang/String", "[I" or "int".
@@ -167,10 +167,10 @@ struct Class {
   uint32_t fields_end = gc::kHeaderBytes;
   std::vector<uint32_t> ref_offsets;
   gc::TypeId mirror_type_id = 0;  ///< Not 0 if static fields give its mirror a layout of its own.
-  std::vector<Ref*> kept_roots;
+  std::vector<Root*> kept_roots;
   size_t metaspace_bytes = 0;
   const Thread* initializer = nullptr;
-  Ref* initialization_error = nullptr;
+  Root* initialization_error = nullptr;
 
  private:
   bool search_supertypes(const Class& other) const;

@@ -17,7 +17,7 @@ struct Registry {
   std::vector<std::unique_ptr<Class>> mortal_classes;
   std::vector<std::unique_ptr<Loader>> loaders;
   /// Those of the mortal classes and the loaders, since every pause looks at them all.
-  std::vector<const Ref*> roots;
+  std::vector<const Root*> roots;
   ClassCounts counts;
   std::atomic<size_t> raised_threshold{0};
 };
@@ -28,7 +28,7 @@ thread_local unsigned definitions_under_way = 0;
 /// HotSpot's MinMetaspaceFreeRatio: 40% stays free.
 size_t threshold_for(size_t used_bytes) { return used_bytes * 100 / 60; }
 
-bool is_dead_loader(const std::unique_ptr<Loader>& loader) { return *loader->root == Ref::null; }
+bool is_dead_loader(const std::unique_ptr<Loader>& loader) { return loader->root->is_null(); }
 
 /// Each proxy's module has packages exported to it, and would otherwise leave its id in them for good.
 void forget_dead_modules() {
@@ -105,8 +105,8 @@ void for_each_class(const std::function<void(Class&)>& visit) {
 }
 
 void unload_dead_classes() {
-  auto is_dead_class = [](const auto& type) { return *type->mirror_root == Ref::null; };
-  if (std::erase_if(registry.roots, [](const Ref* root) { return *root == Ref::null; }) == 0) return;
+  auto is_dead_class = [](const auto& type) { return type->mirror_root->is_null(); };
+  if (std::erase_if(registry.roots, [](const Root* root) { return root->is_null(); }) == 0) return;
   forget_mortal_selections();
   forget_constraints_of_dead_loaders();
   forget_dead_modules();

@@ -56,7 +56,7 @@ auto ConstantPool::remembering_failure(const Key& key, Resolve resolve) {
   }
   Handle error = take_exception();
   if (kLinkageError.is_instance(*error)) {
-    Ref* root = holder_.keep(error);
+    Root* root = holder_.keep(error);
     std::lock_guard recording(pool_mutex);
     failures_.emplace(key, root);
   }
@@ -120,13 +120,13 @@ Handle ConstantPool::make_object(uint16_t index) {
   }
 }
 
-Ref* ConstantPool::resolve_object(uint16_t index) {
+Root* ConstantPool::resolve_object(uint16_t index) {
   if (holder_.file->tag(index) == Tag::class_name) return resolve_class(index).mirror_root;
-  return &resolve_once<Ref>(index, [&] { return holder_.keep(make_object(index)); });
+  return &resolve_once<Root>(index, [&] { return holder_.keep(make_object(index)); });
 }
 
-Ref* ConstantPool::resolved_object(uint16_t index) const {
-  if (holder_.file->tag(index) != Tag::class_name) return resolved<Ref>(index);
+Root* ConstantPool::resolved_object(uint16_t index) const {
+  if (holder_.file->tag(index) != Tag::class_name) return resolved<Root>(index);
   return resolved<Class>(index) != nullptr ? resolved<Class>(index)->mirror_root : nullptr;
 }
 

@@ -10,7 +10,7 @@ namespace vm {
 /// How an invokedynamic or a call of a method handle runs: as a static call with one more argument.
 struct Adapter {
   Method* invoker;
-  Ref* appendix;
+  Root* appendix;
 };
 
 /// A class's run-time constant pool. Each constant resolves once, to a value or to a LinkageError.
@@ -22,7 +22,7 @@ class ConstantPool {
   Field& resolve_field(uint16_t index);
   Method& resolve_method(uint16_t index);
   /// The root of a string, class, method type, method handle or dynamic constant; a primitive one is boxed.
-  Ref* resolve_object(uint16_t index);
+  Root* resolve_object(uint16_t index);
   /// For a method constant that is signature polymorphic.
   const Adapter& resolve_handle_call(uint16_t index);
   /// Each invokedynamic instruction links on its own.
@@ -33,7 +33,7 @@ class ConstantPool {
   T* resolved(uint16_t index) const {
     return static_cast<T*>(slot_of(index).load(std::memory_order_acquire));
   }
-  Ref* resolved_object(uint16_t index) const;
+  Root* resolved_object(uint16_t index) const;
   const Adapter* resolved_adapter(uint16_t index, const Method* method = nullptr, uint32_t bci = 0) const;
 
  private:
@@ -63,7 +63,7 @@ class ConstantPool {
   Class& holder_;
   std::unique_ptr<Group[]> groups_;
   std::unique_ptr<std::atomic<void*>[]> slots_;
-  std::map<Key, Ref*> failures_;
+  std::map<Key, Root*> failures_;
   std::map<Key, Adapter> adapters_;
 };
 

@@ -42,7 +42,7 @@ bool agree(std::string_view name, Loader& first, Loader& second) {
   return true;
 }
 
-bool is_dead(const Loader* loader) { return !loader->permanent && *loader->root == Ref::null; }
+bool is_dead(const Loader* loader) { return !loader->permanent && loader->root->is_null(); }
 
 /// Makes the loaders of two classes agree on the classes in a descriptor. Returns the first on which they cannot, or
 /// "".

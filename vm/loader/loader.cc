@@ -57,7 +57,7 @@ Loader& Loader::of(Handle class_loader) {
 }
 
 Loader::~Loader() {
-  for (Ref* held : {root, unnamed_module.root}) {
+  for (Root* held : {root, unnamed_module.root}) {
     if (held != nullptr) runtime().weak_roots.remove(held);
   }
   for (const Module& module : modules) {

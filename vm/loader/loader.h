@@ -46,7 +46,7 @@ class Loader {
   /// Finds the package, or adds it to the unnamed module. Needs loader_mutex().
   Package& package(std::string_view name);
 
-  Ref* root = nullptr;
+  Root* root = nullptr;
   bool permanent = true;    ///< The boot, platform and application loaders.
   bool privileged = true;   ///< The boot and platform loaders.
   bool reflective = false;  ///< Holds a generated reflection accessor, which resolves names through the parent.

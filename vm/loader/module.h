@@ -26,7 +26,7 @@ struct Module {
   const std::string name;
   std::string version;
   std::string location;
-  Ref* root = nullptr;  ///< In the weak roots: the module's layer or loader keeps it alive.
+  Root* root = nullptr;  ///< In the weak roots: the module's layer or loader keeps it alive.
   bool is_open = false;
   bool reads_all_unnamed = false;
   bool is_mentioned = false;  ///< Whether any module has been made to read it, or any package exported to it.

@@ -44,13 +44,13 @@ void recover_place(Thread& thread) {
 
 }  // namespace
 
-std::string describe_crashed_program(const gc::Mutator* leader) {
+std::string describe_crashed_program(const gc::Mutator* requester) {
   if (Thread* faulting = Thread::current_or_null()) {
-    if (&faulting->mutator != leader) recover_place(*faulting);
+    if (&faulting->mutator != requester) recover_place(*faulting);
     return "Java stack:\n" + describe_stack(*faulting, kShownFrames);
   }
   for (const Thread* thread : runtime().threads) {
-    if (&thread->mutator != leader) continue;
+    if (&thread->mutator != requester) continue;
     return "Java stack of the thread that asked for the pause:\n" + describe_stack(*thread, kShownFrames);
   }
   return "";

@@ -17,11 +17,11 @@ constinit JavaClass kOutOfMemoryError{"java/lang/OutOfMemoryError"};
 constinit JavaClass kStackOverflowError{"java/lang/StackOverflowError"};
 
 /// As in HotSpot, the first few have stack traces, and then the last one is thrown again and again.
-std::array<Ref*, 5> reserved_errors;
+std::array<Root*, 5> reserved_errors;
 std::atomic<size_t> reserved_errors_used;
 /// By HeapFailure.
 constexpr std::array<std::string_view, 2> kHeapMessages = {"Java heap space", "GC overhead limit exceeded"};
-std::array<Ref*, kHeapMessages.size()> reserved_messages;
+std::array<Root*, kHeapMessages.size()> reserved_messages;
 
 [[noreturn]] void throw_bare(Class& type, Handle message) {
   Handle error = new_bare_throwable(type, message);
@@ -87,7 +87,7 @@ void reserve_out_of_memory_errors() {
   initialize(*kOutOfMemoryError);
   std::ranges::transform(kHeapMessages, reserved_messages.begin(),
                          [](std::string_view message) { return runtime().strong_roots.add(*intern(message)); });
-  for (Ref*& root : reserved_errors) {
+  for (Root*& root : reserved_errors) {
     Handle error = new_bare_throwable(*kOutOfMemoryError, {});
     reserve_trace(error);
     root = runtime().strong_roots.add(*error);

@@ -8,7 +8,7 @@
 
 #include "gc/config/hotspot_flags.h"
 #include "gc/config/registry.h"
-#include "gc/spaces/sizing.h"
+#include "gc/config/sizing_options.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm {

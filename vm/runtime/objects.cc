@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "gc/config/registry.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/references.h"
 #include "vm/runtime/exceptions.h"
@@ -24,8 +25,11 @@ constexpr int32_t kMaxLength = INT32_MAX - 2;
 constexpr int32_t kCopyStep = 1 << 16;
 
 Handle checked(Ref object) {
-  if (object == Ref::null) throw_heap_full();
-  return Handle::of(object);
+  if (object != Ref::null) return Handle::of(object);
+  // Of HotSpot's collectors only Parallel has the limit, and so the message.
+  bool says_so =
+      Thread::current().mutator.hit_overhead_limit() && runtime().heap.settings().collector().alias == "UseParallelGC";
+  throw_heap_full(says_so ? HeapFailure::overhead_limit : HeapFailure::no_space);
 }
 
 void check_length(int32_t length) {
@@ -34,15 +38,6 @@ void check_length(int32_t length) {
 
 bool is_in_bounds(Ref array, int32_t index, int32_t count) {
   return index >= 0 && count >= 0 && int64_t{index} + count <= gc::length_of(array);
-}
-
-/// Each reference is moved whole, since other threads may be reading it.
-void move_refs(Ref* from, std::span<Ref> to) {
-  if (from < to.data()) {
-    for (size_t index = to.size(); index-- > 0;) gc::store_raw(to[index], gc::load(from[index]));
-  } else {
-    for (Ref& slot : to) gc::store_raw(slot, gc::load(*from++));
-  }
 }
 
 /// As HotSpot names an array in the messages of arraycopy.
@@ -154,12 +149,7 @@ Handle clone_object(Handle object) {
     throw_new("java/lang/CloneNotSupportedException", type.java_name());
   }
   Handle copy = allocate_instance(type);
-  gc::Mutator& mutator = Thread::current().mutator;
-  for (uint32_t offset : type.ref_offsets) mutator.before_write(*copy, {&copy.field<Ref>(offset), 1});
-  for (size_t offset = gc::kHeaderBytes; offset < type.instance_bytes; offset += sizeof(uint64_t)) {
-    copy.field<uint64_t>(offset) = std::atomic_ref(object.field<uint64_t>(offset)).load(std::memory_order_relaxed);
-  }
-  for (uint32_t offset : type.ref_offsets) mutator.after_write(*copy, {&copy.field<Ref>(offset), 1});
+  Thread::current().mutator.copy_fields(*copy, *object);
   if (type.has_finalizer) register_finalizer(copy);
   return copy;
 }
@@ -174,11 +164,8 @@ bool try_copy_array(Ref source, int32_t source_index, Ref target, int32_t target
     auto place = [&](Ref array, size_t index) { return gc::elements_of<char>(array) + (index << to.element_shift); };
     std::memmove(place(target, target_index), place(source, source_index), size_t(count) << to.element_shift);
   } else if (count > 0) {
-    gc::Mutator& mutator = Thread::current().mutator;
-    std::span slots(gc::elements_of<Ref>(target) + target_index, count);
-    mutator.before_write(target, slots);
-    move_refs(gc::elements_of<Ref>(source) + source_index, slots);
-    mutator.after_write(target, slots);
+    std::span slots(gc::elements_of<gc::Slot>(target) + target_index, count);
+    Thread::current().mutator.copy(target, slots, gc::elements_of<gc::Slot>(source) + source_index);
   }
   return true;
 }

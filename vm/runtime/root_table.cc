@@ -2,21 +2,21 @@
 
 namespace vm {
 
-Ref* RootTable::add(Ref object) {
+Root* RootTable::add(Ref object, gc::Mutator& mutator) {
   std::lock_guard lock(mutex_);
   if (free_.empty()) {
     if (top_ == roots_.end()) throw std::bad_alloc();
     free_.push_back(top_++);
   }
-  Ref* root = free_.back();
+  Root* root = free_.back();
   free_.pop_back();
-  *root = object;
+  mutator.store_root(*root, object);
   return root;
 }
 
-void RootTable::remove(Ref* root) {
+void RootTable::remove(Root* root) {
   std::lock_guard lock(mutex_);
-  *root = Ref::null;
+  root->clear();
   free_.push_back(root);
 }
 

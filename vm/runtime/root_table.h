@@ -5,25 +5,25 @@
 #include <vector>
 
 #include "vm/runtime/reservation.h"
-#include "vm/runtime/slot.h"
+#include "vm/runtime/thread.h"
 
 namespace vm {
 
 /// Roots that outlive a call: class constants and JNI's global references. Only running threads may change it.
 class RootTable {
  public:
-  Ref* add(Ref object);
-  void remove(Ref* root);
-  bool contains(const Ref* root) const { return roots_.contains(root); }
-  std::span<Ref> roots() const { return {roots_.begin(), top_}; }
+  Root* add(Ref object, gc::Mutator& mutator = Thread::current().mutator);
+  void remove(Root* root);
+  bool contains(const Root* root) const { return roots_.contains(root); }
+  std::span<Root> roots() const { return {roots_.begin(), top_}; }
 
  private:
   static constexpr size_t kCapacity = 1 << 26;
 
   std::mutex mutex_;
-  Reservation<Ref> roots_{kCapacity};
-  Ref* top_ = roots_.begin();
-  std::vector<Ref*> free_;
+  Reservation<Root> roots_{kCapacity};
+  Root* top_ = roots_.begin();
+  std::vector<Root*> free_;
 };
 
 }  // namespace vm

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gc/check/crash_report.h"
+#include "gc/driver/crash_report.h"
 #include "vm/jdk/finalization.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
@@ -47,15 +47,17 @@ void Runtime::create(Options options) {
       new gc::CrashReport(instance_->heap, describe_crashed_program);
 }
 
+void Runtime::request_polls() {
+  std::lock_guard lock(threads_mutex);
+  for (Thread* thread : threads) thread->request_poll();
+}
+
 void Runtime::stop_mutators() {
-  heap.stop_threads([this] {
-    std::lock_guard lock(threads_mutex);
-    for (Thread* thread : threads) thread->request_poll();
-  });
+  heap.stop_threads([this] { request_polls(); });
 }
 
 void Runtime::resume_mutators() {
-  bool has_pending = pending_references() != Ref::null;
+  bool has_pending = !pending_references().is_null();
   heap.resume_threads();
   // Not in the pause: a thread that wakes may take the core of the one that collects.
   if (has_pending) wake_reference_handler();
@@ -63,13 +65,13 @@ void Runtime::resume_mutators() {
 
 void Runtime::visit_roots(gc::RootVisitor& visitor) {
   visit_threads(threads, visitor);
-  visitor.visit(strong_roots.roots());
-  visitor.visit({&pending_references(), 1});
+  Root::show(strong_roots.roots(), visitor);
+  Root::show({&pending_references(), 1}, visitor);
 }
 
 void Runtime::visit_weak_roots(gc::RootVisitor& visitor) {
-  visitor.visit(weak_roots.roots());
-  visitor.visit(interned_strings());
+  Root::show(weak_roots.roots(), visitor);
+  Root::show(interned_strings(), visitor);
 }
 
 void Runtime::finish_collection(gc::Mutator& mutator, std::span<const Ref> cleared) {

@@ -25,6 +25,8 @@ class Runtime final : public gc::Host {
     heap.run_stopped(Thread::current().mutator, operation, name);
   }
 
+  bool loads_through_mutator() const override { return true; }
+  void request_polls() override;
   void stop_mutators() override;
   void resume_mutators() override;
   void visit_roots(gc::RootVisitor& visitor) override;

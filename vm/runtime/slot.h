@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "gc/object/ref.h"
+#include "gc/heap/slot.h"
 
 namespace vm {
 
 using gc::Ref;
+/// A root that outlives a frame, or that several threads use.
+using Root = gc::Slot;
 
 /// One register of a frame, which holds any Java value. Narrow values lie in its low half, small integers as ints.
 struct Slot {

@@ -63,9 +63,9 @@ void visit_stack_roots(Thread& thread, gc::RootVisitor& visitor) {
     }
     // The methods that were inlined cannot be unloaded before this one. Its own root is updated with the weak ones.
     if (const Class& holder = *code.method().holder; !holder.permanent) {
-      static Ref mirror;  // A RootBatch writes to it later.
-      mirror = *holder.mirror_root;
-      visitor.visit({&mirror, 1});
+      static Root mirror;  // A RootBatch writes to it later.
+      holder.mirror_root->copy_to(mirror);
+      Root::show({&mirror, 1}, visitor);
     }
   });
 }

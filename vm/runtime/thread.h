@@ -103,7 +103,7 @@ class Thread {
   JNIEnv jni;
   std::vector<LocalFrame> local_frames;
   std::vector<Ref*> deleted_locals;  ///< Free to use again; those of the newest frame come last.
-  unsigned critical_depth = 0;       ///< While native code holds arrays critically, the thread stays running.
+  unsigned critical_depth = 0;       ///< While native code holds unpinned arrays, the thread stays running.
 
   const pthread_t native_thread = pthread_self();
   const pid_t native_id = gettid();

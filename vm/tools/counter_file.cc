@@ -14,7 +14,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "gc/heap/heap_state.h"
+#include "gc/events/journal.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/runtime.h"
 #include "vm/tools/descriptor.h"
@@ -136,7 +136,7 @@ char* add_entry(std::string_view name, EntryHeader entry, std::string_view value
 
 }  // namespace
 
-int64_t ticks() { return static_cast<int64_t>(runtime().heap.state().context.journal.now_ms() * 1e6); }
+int64_t ticks() { return static_cast<int64_t>(runtime().heap.journal().now_ms() * 1e6); }
 
 void create_counter_file() {
   void* shared = flag_is_on("UsePerfData") && !flag_is_on("PerfDisableSharedMem") ? map_new_file() : nullptr;

@@ -27,7 +27,8 @@ constexpr uint32_t kNoTrace = 1;
 
 /// An object's id is its address, and a class's is its mirror's.
 Id id_of(Ref object) { return reinterpret_cast<Id>(gc::address_of(object)); }
-Id id_of(const Class* type) { return type != nullptr ? id_of(*type->mirror_root) : 0; }
+Id id_of(const gc::Slot& slot) { return id_of(load(slot)); }
+Id id_of(const Class* type) { return type != nullptr ? id_of(load(*type->mirror_root)) : 0; }
 
 uint8_t type_code(char type) { return static_cast<uint8_t>(std::string_view("..L.ZCFDBSIJ").find(type)); }
 size_t dumped_bytes(char type) { return type == 'L' ? sizeof(Id) : size_of_type(type); }
@@ -102,7 +103,8 @@ class HeapDumper {
   void add_mirror_fields(const Class& type, DumpedClass& dumped) {
     for (const Field& field : kClassClass.if_loaded()->fields) {
       if (field.is(kStatic) || field.type() != 'L' || field.name == "classLoader") continue;
-      if (gc::field<Ref>(*type.mirror_root, field.offset) == Ref::null || dumped.statics.size() == UINT16_MAX) continue;
+      if (gc::field<gc::Slot>(load(*type.mirror_root), field.offset).is_null() || dumped.statics.size() == UINT16_MAX)
+        continue;
       dumped.statics.push_back({string_id(fmt::format("<{}>", field.name)), 'L', field.offset});
     }
   }
@@ -138,9 +140,9 @@ class HeapDumper {
       if (slot == Ref::null || &slot == &thread.java_thread) return;
       auto frame = thread.stack.contains(reinterpret_cast<Slot*>(&slot)) ? depths.lower_bound(&slot) : depths.end();
       if (frame != depths.end()) {
-        out_.sub_record(SubRecord::frame_root, 0, id_of(slot), dumped.serial, frame->second);
+        out_.sub_record(SubRecord::frame_root, 0, id_of(Root::over(slot)), dumped.serial, frame->second);
       } else {
-        out_.sub_record(SubRecord::jni_local_root, 0, id_of(slot), dumped.serial, kNoFrame);
+        out_.sub_record(SubRecord::jni_local_root, 0, id_of(Root::over(slot)), dumped.serial, kNoFrame);
       }
     });
     thread.visit_roots(write_root);
@@ -151,15 +153,16 @@ class HeapDumper {
   }
 
   void write_global_roots() {
-    for (const Ref& root : runtime().strong_roots.roots()) {
-      if (root == Ref::null) continue;
-      if (is_mirror(root) && mirrored_class(root).mirror_root == &root && !mirrored_class(root).is_primitive()) {
+    for (const Root& root : runtime().strong_roots.roots()) {
+      Ref object = load(root);
+      if (object == Ref::null) continue;
+      if (is_mirror(object) && mirrored_class(object).mirror_root == &root && !mirrored_class(object).is_primitive()) {
         out_.sub_record(SubRecord::class_root, 0, id_of(root));
       } else {
         out_.sub_record(SubRecord::jni_global_root, 0, id_of(root), reinterpret_cast<Id>(&root));
       }
     }
-    if (pending_references() != Ref::null) out_.sub_record(SubRecord::unknown_root, 0, id_of(pending_references()));
+    if (!pending_references().is_null()) out_.sub_record(SubRecord::unknown_root, 0, id_of(pending_references()));
   }
 
   template <class T>
@@ -169,7 +172,7 @@ class HeapDumper {
 
   void put_values(char type, const void* first, size_t count) {
     if (type == 'L') {
-      for (Ref object : std::span(static_cast<const Ref*>(first), count)) out_.put(id_of(object));
+      for (const gc::Slot& slot : std::span(static_cast<const gc::Slot*>(first), count)) out_.put(id_of(slot));
       return;
     }
     switch (size_of_type(type)) {
@@ -197,11 +200,11 @@ class HeapDumper {
   void write_class(const Class& type) {
     constexpr size_t kFieldBytes = sizeof(Id) + 1;
     const DumpedClass& dumped = classes_.at(&type);
-    Ref mirror = *type.mirror_root;
+    Ref mirror = load(*type.mirror_root);
     size_t more_bytes = (dumped.statics.size() + dumped.own_fields) * kFieldBytes + sizeof(uint16_t);
     for (const DumpedField& field : dumped.statics) more_bytes += dumped_bytes(field.type);
     out_.sub_record(SubRecord::class_dump, more_bytes, id_of(mirror), kNoTrace, id_of(type.super),
-                    type.loader->is_boot() ? 0 : id_of(*type.loader->root), id_of(kMirrorSigners.in(mirror)),
+                    type.loader->is_boot() ? 0 : id_of(load(*type.loader->root)), id_of(kMirrorSigners.in(mirror)),
                     id_of(kMirrorProtectionDomain.in(mirror)), Id{0}, Id{0}, stated_size(type),
                     /*constants*/ uint16_t{0}, static_cast<uint16_t>(dumped.statics.size()));
     for (const DumpedField& field : dumped.statics) {

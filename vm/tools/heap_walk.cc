@@ -15,7 +15,7 @@ class Walk final : gc::RootVisitor {
  public:
   void run(const std::function<void(Ref)>& use) {
     runtime().visit_roots(*this);
-    for (const Class* type : present_classes()) reach(*type->mirror_root);
+    for (const Class* type : present_classes()) reach(load(*type->mirror_root));
     while (!to_scan_.empty()) {
       Ref object = to_scan_.back();
       to_scan_.pop_back();
@@ -34,20 +34,22 @@ class Walk final : gc::RootVisitor {
     word |= bit;
   }
 
+  void reach(const gc::Slot& slot) { reach(load(slot)); }
+
   void visit(std::span<Ref> slots) override {
-    for (Ref object : slots) reach(object);
+    for (Ref& slot : slots) reach(Root::over(slot));
   }
 
   void scan(Ref object) {
     const Class& type = class_of(object);
     if (type.is_array() && !type.component->is_primitive()) {
-      visit({gc::elements_of<Ref>(object), gc::length_of(object)});
+      for (gc::Slot& element : std::span(gc::elements_of<gc::Slot>(object), gc::length_of(object))) reach(element);
     }
-    for (uint32_t offset : type.ref_offsets) reach(gc::field<Ref>(object, offset));
+    for (uint32_t offset : type.ref_offsets) reach(gc::field<gc::Slot>(object, offset));
     if (reference_ != nullptr && type.is_subtype_of(*reference_)) reach(kReferent.in(object));
     if (!is_mirror(object)) return;
     for (const Field& field : mirrored_class(object).fields) {
-      if (field.is(kStatic) && field.type() == 'L') reach(gc::field<Ref>(object, field.offset));
+      if (field.is(kStatic) && field.type() == 'L') reach(gc::field<gc::Slot>(object, field.offset));
     }
   }
 
@@ -61,7 +63,7 @@ class Walk final : gc::RootVisitor {
 std::vector<Class*> present_classes() {
   std::vector<Class*> classes;
   for_each_class([&](Class& type) {
-    if (type.mirror_root != nullptr && *type.mirror_root != Ref::null) classes.push_back(&type);
+    if (type.mirror_root != nullptr && !type.mirror_root->is_null()) classes.push_back(&type);
   });
   return classes;
 }

@@ -152,7 +152,7 @@ Table make_table() {
 }  // namespace
 
 Handle lasting_object(const std::string& key, const std::function<Handle()>& make) {
-  static auto& [mutex, roots] = *new std::pair<std::mutex, std::map<std::string, Ref*>>;
+  static auto& [mutex, roots] = *new std::pair<std::mutex, std::map<std::string, Root*>>;
   std::unique_lock lock(mutex);
   if (!roots.contains(key)) {
     lock.unlock();

@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "gc/heap/usage.h"
+#include "gc/events/usage.h"
 #include "vm/jni/function_table.h"
 
 // java.lang.management. The JDK's libmanagement reaches the VM through one table of functions.

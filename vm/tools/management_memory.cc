@@ -177,9 +177,9 @@ void read_last_collection(Handle collector_bean, CollectionRecord* record) {
 
 // Notifications.
 
-std::string_view action_of(std::string_view pause_kind) {
+std::string_view action_of(gc::PauseKind pause_kind) {
   if (pause_kind == gc::kFullPause) return "end of major GC";
-  return pause_kind == "Remark" ? "end of concurrent GC pause" : "end of minor GC";
+  return pause_kind.role == gc::PauseKind::Role::cycle ? "end of concurrent GC pause" : "end of minor GC";
 }
 
 void deliver(const Collection& collection) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gc/heap/heap_state.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/throwables.h"
@@ -84,7 +83,7 @@ jlong allocated_bytes(jlong id) {
 }
 
 /// By all threads, past and present.
-jlong all_allocated_bytes() { return static_cast<jlong>(runtime().heap.state().safepoint.allocated_bytes()); }
+jlong all_allocated_bytes() { return static_cast<jlong>(runtime().heap.allocated_bytes()); }
 
 jlong cpu_time(jlong id, jboolean with_system_time) {
   return measure_thread(id,

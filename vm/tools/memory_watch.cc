@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <deque>
 
-#include "gc/heap/heap_state.h"
+#include "gc/events/journal.h"
 #include "vm/runtime/runtime.h"
 
 namespace vm::tools {
@@ -15,10 +15,9 @@ constexpr size_t kMaxWaitingEvents = 1 << 16;
 /// How often a usage threshold is checked between pauses.
 constexpr double kThresholdCheckNs = 50e6;
 
-PauseTally::Column column_of(std::string_view kind) {
-  if (kind == gc::kFullPause) return PauseTally::full;
-  bool is_of_cycle = kind == gc::kInitialMarkPause || kind == gc::kRemarkPause || kind == "Cleanup";
-  return is_of_cycle ? PauseTally::of_cycle : PauseTally::partial;
+PauseTally::Column column_of(gc::PauseKind kind) {
+  if (kind.role == gc::PauseKind::Role::full) return PauseTally::full;
+  return kind.role == gc::PauseKind::Role::cycle ? PauseTally::of_cycle : PauseTally::partial;
 }
 
 /// A pause of a cycle frees nothing much: the cycle's end stands for it.
@@ -109,7 +108,7 @@ struct Watch final : gc::Listener {
   void on_still(gc::Moment moment, const gc::Collector& /*collector*/, const gc::Range& /*heap*/) override {
     if (moment != gc::Moment::before_collection) return;
     std::scoped_lock lock(mutex);
-    state.cause = journal.pause().cause;
+    state.cause = journal.pause().cause.text;
     awaits_pause = true;
   }
 
@@ -125,13 +124,13 @@ struct Watch final : gc::Listener {
     PauseTally& tally = state.pauses[column_of(pause.kind)];
     tally = {tally.count + 1, tally.total_ms + pause.duration_ms, pause.start_ms, end_ms};
     state.cause.clear();
-    if (!pause.cause.empty()) state.last_cause = pause.cause;
+    if (!pause.cause.text.empty()) state.last_cause = pause.cause.text;
     for (const gc::Note& note : pause.notes) {
       if (auto tenuring = tenuring_in(note)) state.tenuring = tenuring;
     }
     for (auto& [last, is_notifying] : collectors) {
-      if (last.kind != (pause.kind == gc::kInitialMarkPause ? gc::kRemarkPause : pause.kind)) continue;
-      last = {last.collector, last.kind, last.index + 1, pause.cause, pause.start_ms, end_ms, before, after};
+      if (last.kind.role != pause.kind.role) continue;
+      last = {last.collector, last.kind, last.index + 1, pause.cause.text, pause.start_ms, end_ms, before, after};
       if (is_notifying) post(last);
     }
   }
@@ -151,7 +150,7 @@ struct Watch final : gc::Listener {
     see_collected([](gc::PoolRole role) { return role == gc::PoolRole::old; });
   }
 
-  gc::Journal& journal = runtime().heap.state().context.journal;
+  const gc::Journal& journal = runtime().heap.journal();
   std::mutex mutex;
   MemoryState state;
   bool awaits_pause = false;

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "gc/heap/usage.h"
+#include "gc/events/usage.h"
 
 // The one listener that keeps the heap's figures for jstat, jcmd and the memory beans.
 
@@ -66,7 +66,7 @@ struct MemoryState {
 /// One pause, as a collector's bean tells of it.
 struct Collection {
   std::string collector;
-  std::string_view kind;
+  gc::PauseKind kind;
   size_t index = 0;  ///< Among that collector's, from 1.
   std::string cause{};
   double start_ms = 0;

@@ -126,13 +126,13 @@ std::string class_loader_report() {
   auto describe = [&] {
     for (const Class* type : present_classes()) {
       if (type->file == nullptr) continue;
-      tallies[type->loader->is_boot() ? Ref::null : *type->loader->root].add(type->metaspace_bytes);
+      tallies[type->loader->is_boot() ? Ref::null : load(*type->loader->root)].add(type->metaspace_bytes);
       total.add(type->metaspace_bytes);
     }
     for (const auto& [loader, tally] : tallies) {
       bool is_boot = loader == Ref::null;
       text += fmt::format("{:#018x}  {:#018x}  {:7}  {:10}  {}\n", address_number(loader),
-                          is_boot ? 0 : address_number(kClassLoaderParent.in(loader)), tally.count, tally.bytes,
+                          is_boot ? 0 : address_number(load(kClassLoaderParent.in(loader))), tally.count, tally.bytes,
                           is_boot ? "<boot class loader>" : class_of(loader).java_name());
     }
   };

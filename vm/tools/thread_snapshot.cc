@@ -91,8 +91,8 @@ void add_synchronizers(std::span<ThreadSnapshot> snapshots) {
   if (type == nullptr) return;
   auto threads = by_thread(snapshots);
   for_each_object([&](Ref object) {
-    auto owner = is_instance(object, *type) ? threads.find(kSynchronizerOwner.in(object)) : threads.end();
-    if (owner != threads.end()) owner->second->synchronizers.push_back(Handle::of_weak(object));
+    auto owner = is_instance(object, *type) ? threads.find(load(kSynchronizerOwner.in(object))) : threads.end();
+    if (owner != threads.end()) owner->second->synchronizers.push_back(Handle::of_weak(Root::over(object)));
   });
 }
 

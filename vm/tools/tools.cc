@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gc/heap/heap_state.h"
+#include "gc/events/journal.h"
 #include "vm/jdk/boot.h"
 #include "vm/loader/loader.h"
 #include "vm/runtime/flags.h"
@@ -47,7 +47,7 @@ void dump_heap_by_flags() {
 /// Obeys -XX:+HeapDumpBeforeFullGC and -XX:+HeapDumpAfterFullGC. The dump is part of the pause.
 class FullCollectionDumper final : public gc::Listener {
   void on_still(gc::Moment moment, const gc::Collector& /*collector*/, const gc::Range& /*heap*/) override {
-    if (runtime().heap.state().context.journal.pause().kind != gc::kFullPause || !modules_are_ready) return;
+    if (runtime().heap.journal().pause().kind != gc::kFullPause || !modules_are_ready) return;
     if (flag_is_on(moment == gc::Moment::before_collection ? "HeapDumpBeforeFullGC" : "HeapDumpAfterFullGC")) {
       dump_heap_by_flags();
     }

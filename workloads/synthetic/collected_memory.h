@@ -46,9 +46,11 @@ class CollectedMemory {
   void free(Pointer /*object*/) {}
   void poll() { mutator_.poll(); }
 
-  static Pointer link(Pointer object, size_t index) { return gc::load(gc::elements_of<gc::Ref>(object)[index]); }
+  Pointer link(Pointer object, size_t index) {
+    return Barrier::load(mutator_, gc::elements_of<gc::Slot>(object)[index]);
+  }
   void set_link(Pointer object, size_t index, Pointer target) {
-    Barrier::store(mutator_, object, gc::elements_of<gc::Ref>(object)[index], target);
+    Barrier::store(mutator_, object, gc::elements_of<gc::Slot>(object)[index], target);
   }
   static uint64_t& value(Pointer record) { return gc::field<uint64_t>(record, gc::kHeaderBytes); }
   static uint64_t* words(Pointer array) { return gc::elements_of<uint64_t>(array); }

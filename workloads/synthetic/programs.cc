@@ -3,10 +3,10 @@
 #include <cmath>
 #include <future>
 
-#include "gc/check/crash_report.h"
+#include "gc/base/resources.h"
+#include "gc/driver/crash_report.h"
 #include "gc/events/events.h"
 #include "gc/output/pause_statistics.h"
-#include "gc/threads/resources.h"
 #include "workloads/synthetic/binary_trees.h"
 #include "workloads/synthetic/collected_memory.h"
 #include "workloads/synthetic/fragmenter.h"

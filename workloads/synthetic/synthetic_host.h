@@ -54,6 +54,7 @@ class SyntheticHost final : public gc::Host {
 
   void stop_mutators() override { heap_.stop_threads(); }
   void resume_mutators() override { heap_.resume_threads(); }
+  bool loads_through_mutator() const override { return true; }
 
   void visit_roots(gc::RootVisitor& visitor) override {
     for (RootStack& stack : stacks_) visitor.visit({stack.slots.data(), stack.size});

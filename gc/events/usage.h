@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "gc/events/pause_kind.h"
+
+namespace gc {
+
+/// Bytes that objects can have. A copy reserve is not among them.
+struct Usage {
+  size_t used = 0;
+  size_t committed = 0;
+  size_t max = 0;
+
+  Usage operator+(const Usage& other) const {
+    return {used + other.used, committed + other.committed, max + other.max};
+  }
+};
+
+/// A heap without generations is all `old`.
+enum class PoolRole : uint8_t { eden, survivor, old };
+
+/// One part of the heap as tools see it, such as eden.
+struct Pool {
+  std::string name;
+  Usage usage;
+  PoolRole role = PoolRole::old;
+};
+
+inline Usage total_usage(std::span<const Pool> pools) {
+  Usage total;
+  for (const Pool& pool : pools) total = total + pool.usage;
+  return total;
+}
+
+/// The pauses so far of one kind, such as the young ones.
+struct PauseTotal {
+  std::string name;  ///< As management tools know it, such as "Copy".
+  size_t count = 0;
+  double total_ms = 0;
+  PauseKind kind = kFullPause;  ///< All pauses of its role count.
+};
+
+}  // namespace gc
