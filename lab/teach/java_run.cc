@@ -20,7 +20,7 @@ JavaRun run_java(const Script& script, const Command& command, const Tools& tool
                           .directory = scratch.path};
   for (const std::string& word : command.words) {
     if (!word.ends_with(".java")) {
-      java.words.push_back(word);
+      java.words.push_back(script.with_config_found(word));
       continue;
     }
     // Compiled beforehand, or the map would be mostly of the compiler's objects.

@@ -7,7 +7,7 @@
 #include <boost/tokenizer.hpp>
 #include <map>
 
-#include "gc/config/config.h"
+#include "gc/config/collector_choice.h"
 #include "gc/config/names.h"
 #include "gc/config/text_file.h"
 #include "gc/heap/concurrent_collection.h"
@@ -333,8 +333,9 @@ class Parser {
       throw InputError(R"(write it as in "run Small heap: -Xmx16m Program.java")");
     }
     Words flags;
-    auto is_heap_flag = [](const std::string& word) { return gc::Settings::is_flag(word); };
-    std::ranges::copy_if(command_.words, std::back_inserter(flags), is_heap_flag);
+    for (const std::string& word : command_.words) flags.push_back(script_.with_config_found(word));
+    const gc::CollectorInfo* plugin = gc::choose_plugin(flags);
+    std::erase_if(flags, [&](const std::string& word) { return !gc::Settings::is_flag(word, plugin); });
     read_flags(flags);
     script_.runs_java = true;
     add();
@@ -439,6 +440,12 @@ const std::map<std::string, Parser::Keyword> Parser::kKeywords = {
 };
 
 }  // namespace
+
+std::string Script::with_config_found(const std::string& word) const {
+  const std::string flag = fmt::format("-XX:{}=", gc::kConfigFlag);
+  if (!word.starts_with(flag) || !gc::names_a_file(word)) return word;
+  return flag + std::filesystem::absolute(file.parent_path() / word.substr(flag.size())).string();
+}
 
 void Script::fail(size_t line, std::string_view message) const {
   throw InputError(fmt::format("{}:{}: {}", file.string(), line, message));

@@ -76,6 +76,8 @@ struct Script {
   std::vector<Command> commands;
   bool runs_java = false;
 
+  /// A word of a "run" line, with the file that it gives as a config found beside the script.
+  std::string with_config_found(const std::string& word) const;
   /// Throws an InputError that names the line.
   [[noreturn]] void fail(size_t line, std::string_view message) const;
 };

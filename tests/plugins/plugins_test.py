@@ -206,9 +206,12 @@ class Using(Case):
         self.assertIn("passes", self.gclab("check", "cms.cc", "--seeds", "48"))
 
     def test_a_scenario_finds_it_beside_itself(self):
-        self.write({**sliding(), "objects.scenario": "collector sliding.cc slack=3\nnew A\ncollect\n"}, "mine")
-        self.gclab("teach", "mine/objects.scenario", "--out", "page.html")
-        self.assertTrue("sliding.cc, slack=3" in (self.folder / "page.html").read_text())
+        self.write({**sliding(), "objects.scenario": "collector sliding.cc slack=3\nnew A\ncollect\n",
+                    "runs.scenario": "run Mine: -XX:SlidingSlack=3 -XX:GCConfig=sliding.cc -Xmx16m Demo.java\n",
+                    "Demo.java": "public class Demo { public static void main(String[] a) { System.gc(); } }"}, "mine")
+        for scenario, text in [("objects", "sliding.cc, slack=3"), ("runs", "Using sliding")]:
+            self.gclab("teach", f"mine/{scenario}.scenario", "--out", "page.html")
+            self.assertTrue(text in (self.folder / "page.html").read_text(), scenario)
 
 
 class Experiments(Case):
