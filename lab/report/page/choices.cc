@@ -46,7 +46,9 @@ Words filter_for(const std::string& chosen, const Words& given) {
   return given.size() > 1 ? given : Words{};
 }
 
-Json views_json(const PageParts& parts) {
+/// Many views have the same scopes, so each list of them is written once, in `lists`, and named by its number.
+Json views_json(const PageParts& parts, Json& lists) {
+  std::map<std::vector<size_t>, size_t> numbers;
   Filter choices = all_names(parts.analysis);
   for (Words* names : {&choices.workloads, &choices.heaps}) {
     if (names->size() < 2) names->clear();
@@ -58,7 +60,11 @@ Json views_json(const PageParts& parts) {
       const Filter filter{filter_for(workload, parts.filter.workloads), filter_for(heap, parts.filter.heaps)};
       const Selection selection = select(parts.analysis, filter);
       Json reach;
-      for (size_t i = 0; i < kReachNames.size(); i++) reach[kReachNames[i]] = selection.scopes[i];
+      for (size_t i = 0; i < kReachNames.size(); i++) {
+        auto [known, is_new] = numbers.try_emplace(selection.scopes[i], lists.size());
+        if (is_new) lists.push_back(known->first);
+        reach[kReachNames[i]] = known->second;
+      }
       const bool is_partial = selection.is_partial || filter.workloads.size() > 1 || filter.heaps.size() > 1;
       views.push_back({{"workload", workload}, {"heap", heap}, {"reach", reach}, {"isPartial", is_partial}});
     }
@@ -126,8 +132,11 @@ std::string data_html(const PageParts& parts) {
       html += block(pdf.filename().string(), script_literal(data_url(pdf)));
     }
   }
+  Json lists = Json::array();
+  const Json views = views_json(parts, lists);
   return html +
-         block("report", script_literal({{"views", views_json(parts)},
+         block("report", script_literal({{"views", views},
+                                         {"lists", lists},
                                          {"places", places_json(parts.data)},
                                          {"figures", figures},
                                          {"baseline", parts.data.baselines.empty() ? "" : parts.data.baselines[0]},

@@ -19,7 +19,7 @@ class Layout {
   constructor(figure, width, columns) {
     this.chart = figure.chart;
     this.width = width;
-    this.top = EDGE;
+    this.top = 2 * EDGE;
     this.needsLegend = !figure.chart.form.namesPoints;
     this.hasIntervals = false;
     /** @type {Item[]} */ this.panels = [];

@@ -30,7 +30,7 @@ const opened = new Map();
 /** @param {string} name */
 function hasValues(name) {
   const {reach, scopes} = report.figures[name];
-  return chosen.view.reach[reach].some((scope) => scopes.includes(scope));
+  return scopesOf(reach).some((scope) => scopes.includes(scope));
 }
 
 /** Offers only the figures that have something to show of the chosen workloads and heaps. */

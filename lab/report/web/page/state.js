@@ -1,11 +1,12 @@
 // What the report holds, and what the reader has chosen of it. lab/report/page/choices.cc writes the data.
 
 /**
- * What is shown for one choice of workload and heap. Each list holds the numbers of scopes.
- * @typedef {{workload: string, heap: string, reach: Record<string, number[]>, isPartial: boolean}} View
+ * What is shown for one choice of workload and heap. Each reach is the number of a list of scopes.
+ * @typedef {{workload: string, heap: string, reach: Record<string, number>, isPartial: boolean}} View
  * @typedef {{columns: string[], rows: (string | number | null)[][]}} Dataset
  * @typedef {object} ReportData
  * @property {View[]} views
+ * @property {number[][]} lists
  * @property {{scope: number, row: Row}[]} places A dataset's row starts with the number of one.
  * @property {Record<string, {reach: string, scopes: number[]}>} figures Each with the scopes that it has values in.
  * @property {string} baseline Of the figures, unless the reader chooses.
@@ -56,6 +57,9 @@ const chosen = {
   isPrinting: false
 };
 
+/** @param {string} reach */
+const scopesOf = (reach) => report.lists[chosen.view.reach[reach]];
+
 /**
  * A dataset's rows in some scopes, as its CSV file has them, less the hidden configs and the other baselines.
  * @param {string} name
@@ -67,7 +71,7 @@ function rowsOf(name, scopes) {
   const data = dataNamed(name);
   if (!data) return [];
   /** @type {Map<number, Row[]>} */
-  const byScope = new Map((scopes ?? chosen.view.reach[report.figures[name].reach]).map((scope) => [scope, []]));
+  const byScope = new Map((scopes ?? scopesOf(report.figures[name].reach)).map((scope) => [scope, []]));
   const baselineAt = data.columns.indexOf('baseline') + 1;
   for (const values of data.rows) {
     const place = report.places[Number(values[0])];

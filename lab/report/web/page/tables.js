@@ -54,7 +54,7 @@ function showBaseline(table) {
 const written = new WeakMap();
 
 function updateTables() {
-  const scope = String(chosen.view.reach.scope[0] ?? 'none');
+  const scope = String(scopesOf('scope')[0] ?? 'none');
   for (const part of all('[data-only-scope]')) part.hidden = part.dataset.onlyScope !== scope;
   const filter = () =>
       all('[data-config], [data-workload], [data-heap]').forEach((part) => part.hidden = isFilteredOut(part));
