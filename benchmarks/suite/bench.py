@@ -12,6 +12,9 @@ from statistics import median
 from programs import Program
 
 TWINS = {"parallel": "Parallel", "g1": "G1", "cms": "ConcMarkSweep"}
+# Both sides get these. For pauses the heap is touched first, or they would be mostly page faults.
+PAGES = ["-XX:+UseTransparentHugePages"]
+PRE_TOUCH = "-XX:+AlwaysPreTouch"
 UNIFIED_PAUSE = re.compile(r"GC\(\d+\) (Pause .*) ([\d.]+)ms$", re.M)
 CLASSIC_PAUSE = re.compile(r"\[((?:Full )?GC .*), ([\d.]+) secs\]$", re.M)
 
@@ -84,12 +87,14 @@ class Bench:
 
     def ours(self, config: str, program: Program, logged: bool = True) -> list[str]:
         logging = [f"-Xlog:gc:file={self.log}::filecount=0"] if logged else []
-        return [str(self.gclab), "java", f"-XX:GCConfig={config}", *logging, *program.command_line(self.scratch)]
+        flags = [f"-XX:GCConfig={config}", *PAGES, *logging]
+        return [str(self.gclab), "java", *flags, *program.command_line(self.scratch)]
 
     def theirs(self, release: int, config: str, program: Program, logged: bool = True) -> list[str]:
-        """HotSpot's interpreter, with the twin of that collector."""
+        """HotSpot's interpreter, with the twin of that collector and its smallest headers."""
         logging = [f"-Xloggc:{self.log}" if release == 8 else f"-Xlog:gc:file={self.log}::filecount=0"]
-        flags = ["-Xint", f"-XX:+Use{TWINS.get(config, 'Serial')}GC", *(logging if logged else [])]
+        flags = ["-Xint", f"-XX:+Use{TWINS.get(config, 'Serial')}GC", *PAGES, *(logging if logged else [])]
+        flags += ["-XX:+UseCompactObjectHeaders"] if release >= 25 else []
         return [str(self.jdks[release]), *flags, *program.command_line(self.scratch)]
 
     def run(self, command: Sequence[str]) -> Run:

@@ -53,8 +53,8 @@ def parse_arguments() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
     parser.add_argument("--size", choices=["small", "large", "both"], default="both", help="large is ten times small")
-    parser.add_argument("--only", default="", metavar="NAME,...", help="only these collectors, shapes or programs")
-    parser.add_argument("--rounds", type=int, help="runs of each command; by default 3 if small and 1 if large")
+    parser.add_argument("--only", default="", metavar="NAME,...", help="only these collectors, programs or JDKs")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each command; by default 3")
     parser.add_argument("--gclab", type=Path, default=ROOT / "build/bin/gclab")
     parser.add_argument("--jdk17", type=Path, default=Path("java"), metavar="JAVA")
     for release in 8, 25:
@@ -62,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
-    if options.rounds is not None and options.rounds < 1:
+    if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     if not options.gclab.exists():
         parser.error(f"{options.gclab} does not exist: run scripts/build")
@@ -78,9 +78,8 @@ def main() -> int:
             for large in {"small": [False], "large": [True], "both": [False, True]}[options.size]:
                 if large and not has_large:
                     continue
-                rounds = options.rounds or (1 if large else 3)
                 try:
-                    measure(Bench(options.gclab, jdks, Path(scratch), rounds, large, options.only.split(",")))
+                    measure(Bench(options.gclab, jdks, Path(scratch), options.rounds, large, options.only.split(",")))
                 except FailedRun as failure:
                     print(f"\nThe part {part} stops here: {failure}")
                     table.misses.append(part)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from statistics import geometric_mean, median
 
 import programs
-from bench import Bench, Run, longest_pause, ratio, total_pause, typical
+from bench import PRE_TOUCH, Bench, Run, longest_pause, ratio, total_pause, typical
 from programs import Program
 from table import Table, number
 
@@ -17,14 +17,14 @@ SHAPE_HEAP_MB = 128
 def shapes(bench: Bench) -> list[Program]:
     scale = 10 if bench.large else 1
     names = bench.chosen(programs.SHAPES + programs.MORE_SHAPES)
-    return [programs.shape(name, scale) for name in names]
+    return [programs.shape(name, scale).with_flags(PRE_TOUCH) for name in names]
 
 
 def total_and_longest(bench: Bench) -> None:
     """Total pause of each collector beside its twin: 2x less on the whole, no shape worse, no pause longer."""
     heap = SHAPE_HEAP_MB * (10 if bench.large else 1)
     for config in bench.chosen(list(PEERS)):
-        releases = PEERS[config]
+        releases = [int(release) for release in bench.chosen([str(release) for release in PEERS[config]])]
         columns = [f"JDK {release}: {what}" for release in releases for what in ("total", "longest")]
         table = Table(f"Pauses of `{config}` in {heap} MB", "Shape", "Total ms", "Longest ms", *columns)
         ratios = defaultdict(list)
@@ -50,7 +50,7 @@ def full_collection(bench: Bench) -> None:
     table = Table(f"One full collection of {live} MB by `mark-compact`", "Heap", "ms", "JDK 17", "JDK 25")
     for case in bench.chosen(["trees", "maps", "graph"]):
         # The middle one of the three collections finds four fifths alive.
-        program = programs.extreme(case, live * 5 // 4).in_heap(2 * live)
+        program = programs.extreme(case, live * 5 // 4).in_heap(2 * live).with_flags(PRE_TOUCH)
         peers = [bench.theirs(release, "mark-compact", program) for release in (17, 25)]
         ours, *theirs = bench.race(bench.ours("mark-compact", program), *peers)
         cells = [table.times(ratio(runs, ours, median_after_setup), 3) for runs in theirs]
@@ -115,7 +115,7 @@ def extremes(bench: Bench) -> None:
     table = Table("Extreme heaps: milliseconds of pause, and the oldest twin's over ours", "Case", *configs)
     for case in bench.chosen(list(cases)):
         label, size, heap = cases[case]
-        program = programs.extreme(case, size).in_heap(heap)
+        program = programs.extreme(case, size).in_heap(heap).with_flags(PRE_TOUCH)
         cells = []
         for config in configs:
             ours, theirs = bench.race(bench.ours(config, program), bench.theirs(PEERS[config][0], config, program))
@@ -136,7 +136,7 @@ def growth(bench: Bench) -> None:
     table = Table("A young pause in milliseconds, at the usual size and at ten times that", "Usual size", *configs)
     for case in bench.chosen(list(cases)):
         label, size, heap, allowed = cases[case]
-        sized = [programs.extreme(case, n * size).in_heap(n * heap).with_flags("-Xmn16m") for n in (1, 10)]
+        sized = [programs.extreme(case, n * size).in_heap(n * heap).with_flags("-Xmn16m", PRE_TOUCH) for n in (1, 10)]
         cells = []
         for config in configs:
             usual, tenfold = bench.race(*(bench.ours(config, program) for program in sized), same_output=False)

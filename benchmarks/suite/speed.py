@@ -68,7 +68,7 @@ def real_programs(bench: Bench) -> None:
             release_ratios.append(ratio(runs, ours, wall))
         cells = [table.times(ratios[0][-1], 1.5), table.times(ratios[1][-1]), memory_cell(table, theirs[0], ours)]
         for config in configs[1:]:
-            pair = bench.race(bench.theirs(17, config, program), bench.ours(config, program), rounds=1)
+            pair = bench.race(bench.theirs(17, config, program), bench.ours(config, program))
             cells.append(memory_cell(table, *pair))
         table.row(name, number(typical(ours, wall)), *cells)
     means = table.times(geometric_mean(ratios[0]), 3), table.times(geometric_mean(ratios[1]))
