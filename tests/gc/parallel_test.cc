@@ -20,7 +20,7 @@ using ::testing::ElementsAre;
 constexpr size_t kMegabyte = 1 << 20;
 
 /// What the parts of a collector need, with no collector.
-struct BareHeap final : Threads {
+struct BareHeap : Threads {
   explicit BareHeap(std::vector<std::string> flags = {})
       : context(host, with_parallel(std::move(flags)), references, *this) {}
 
