@@ -146,6 +146,7 @@ class Page(ReportTest):
             return [float(text.replace(",", "")) for text in self.texts("#figure-occupancy .role-axis-label text")]
 
         self.open("logs")
+        self.assertNotIn("Wall time", self.texts("#index a"), "a log does not tell whether its run died early")
         whole = ticks()
         x, y = self.browser.place_of(element("#figure-occupancy svg"))
         self.browser.point("mouse", (x, y), "down", (x + 50, y), (x + 100, y), "up")

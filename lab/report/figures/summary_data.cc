@@ -13,8 +13,13 @@ void add_means(Datasets& data, size_t place, const Summary& summary) {
   auto add = [&](const char* figure, const char* column, const Estimate& mean, const Row& more = {}) {
     data.add(figure, place, more + estimate_fields(column, mean), std::isfinite(mean.mean));
   };
-  add("wall-time", "wall_ms", summary.wall_ms);
-  add("cpu-time", "cpu_ms", summary.cpu_ms);
+  // A run that died early would seem the fastest.
+  auto add_if_told = [&](const char* figure, const char* column, const Estimate& mean) {
+    if (summary.untold() == 0) return add(figure, column, mean);
+    data.add(figure, place, estimate_fields(column, {}), false, summary.outcomes_text());
+  };
+  add_if_told("wall-time", "wall_ms", summary.wall_ms);
+  add_if_told("cpu-time", "cpu_ms", summary.cpu_ms);
   add("collector-cost", "collector_cpu_ms", summary.collector_cpu_ms);
   add("throughput", "throughput_percent", summary.throughput * 100);
   add("overhead-wall", "overhead", summary.overhead_wall, {text_field("basis", summary.overhead_basis)});
