@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LABS = ["mark-sweep", "copying", "generational"]
 SLIDING = str(ROOT / "course/sliding.cc")
+NURSERY = str(ROOT / "course/nursery.cc")
+SNAPSHOT = str(ROOT / "course/snapshot.cc")
 
 
 def file_of(lab, folder):
@@ -48,11 +50,14 @@ def checksum(config):
 
 
 class Tutorial(unittest.TestCase):
-    def test_its_pieces_make_up_the_file(self):
-        pieces = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.S)
-        source = (ROOT / "course/sliding.cc").read_text(encoding="utf-8")
-        self.assertEqual("\n".join(pieces), source)
-        self.assertLessEqual(source.count("\n"), 150)
+    def test_its_pieces_make_up_the_files(self):
+        for page, file in {"tutorial": SLIDING, "tutorial-generational": NURSERY,
+                           "tutorial-concurrent": SNAPSHOT}.items():
+            with self.subTest(page):
+                pieces = re.findall(r"```cpp\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.S)
+                source = Path(file).read_text(encoding="utf-8")
+                self.assertEqual("\n".join(pieces), source)
+                self.assertLessEqual(source.count("\n"), 150)
 
     def test_its_collector_has_the_viewer(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -60,9 +65,31 @@ class Tutorial(unittest.TestCase):
             self.assertEqual(gclab("teach", "compaction", "--config", SLIDING, "--out", str(page)).returncode, 0)
             self.assertTrue('"phase":"Slide"' in page.read_text(encoding="utf-8"))
 
-    def test_its_collector_passes_and_runs_workloads(self):
-        self.assertEqual(gclab("check", SLIDING).stdout, f"{SLIDING} passes 1000 seeds\n")
-        self.assertEqual(checksum(SLIDING), checksum("mark-compact"))
+    def test_its_collectors_pass_and_run_workloads(self):
+        for file in [SLIDING, NURSERY, SNAPSHOT]:
+            with self.subTest(file):
+                self.assertEqual(gclab("check", file).stdout, f"{file} passes 1000 seeds\n")
+                self.assertEqual(checksum(file), checksum("mark-compact"))
+
+    def test_its_collectors_fail_without_their_barriers(self):
+        for file, message in {NURSERY: "is on a clean card", SNAPSHOT: "is white, and marking will miss it"}.items():
+            with self.subTest(file), tempfile.TemporaryDirectory() as folder:
+                broken = Path(folder, "no_barrier.cc")
+                broken.write_text(re.sub(".*barrier_kind.*", "", Path(file).read_text(encoding="utf-8")))
+                self.assertIn(message, verdict(str(broken))["fault"]["message"])
+
+    def test_its_collectors_with_barriers_run_java_on_several_threads(self):
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([f"{os.environ['JDK']}/bin/javac", "-d", folder,
+                            ROOT / "tests/vm/java/SharedGraphShuffle.java"], check=True)
+            program = ["-Xmx32m", "-cp", folder, "SharedGraphShuffle"]
+            expected = subprocess.check_output([f"{os.environ['JDK']}/bin/java", *program], text=True)
+            for file, pause in {NURSERY: "Pause Young", SNAPSHOT: "Pause Remark"}.items():
+                with self.subTest(file):
+                    log = Path(folder, f"{Path(file).stem}.log")
+                    result = gclab("java", f"-XX:GCConfig={file}", f"-Xlog:gc:file={log}", *program)
+                    self.assertEqual((result.returncode, result.stdout), (0, expected), result.stderr)
+                    self.assertIn(pause, log.read_text(encoding="utf-8"))
 
 
 class Labs(unittest.TestCase):

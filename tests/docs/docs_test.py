@@ -31,7 +31,7 @@ jar --create --file app.jar --main-class app.Main -C mods/app app
 java -Xlog:gc:file=g1.log -jar app.jar
 java -XX:+UseZGC -Xmx64m '-Xlog:gc*:file=zgc.log' -jar app.jar
 cp g1.log hotspot-gc.log
-cp course/sliding.cc .
+cp course/*.cc .
 echo input > more-arguments
 echo 'new A' > my.scenario
 echo '{"collector": "immix"}' > mine.json

@@ -62,7 +62,8 @@ class Case(unittest.TestCase):
         self.assertRegex((home / "gc.log").read_text(), r"(?s)Using sliding.*Pause Full")
         shutil.copy(RELEASED / "solutions/copying.cc", home)
         self.assertIn("passes", gclab("check", "copying.cc", "--seeds", "2"))
-        self.assertEqual(sorted(os.listdir(prefix / "share/doc/gclab/course")), ["labs", "sliding.cc"])
+        self.assertEqual(sorted(os.listdir(prefix / "share/doc/gclab/course")),
+                         ["labs", "nursery.cc", "sliding.cc", "snapshot.cc"])
         for file in ["gclab/schemas/config.schema.json", "bash-completion/completions/gclab", "doc/gclab/README.md"]:
             self.assertGreater((prefix / "share" / file).stat().st_size, 0)
 
