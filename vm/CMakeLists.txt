@@ -19,7 +19,8 @@ target_link_libraries(gclab_launcher PUBLIC gclab_gc)
 add_library(gclab_tool_requests STATIC tools/requests.cc)
 target_link_libraries(gclab_tool_requests PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cc jdk/*.cc jni/*.cc loader/*.cc runtime/*.cc tools/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS options/*.cc base/*.cc code/*.cc core/*.cc jdk/*.cc jni/*.cc interpreter/*.cc
+                                    tools/*.cc natives/*.cc boot/*.cc)
 list(FILTER sources EXCLUDE REGEX tools/requests.cc)
 add_library(jvm SHARED ${sources})
 target_compile_definitions(jvm PRIVATE GCLAB_VERSION="${PROJECT_VERSION}" GCLAB_STRICT_HOST)

@@ -153,6 +153,7 @@ class Architecture(unittest.TestCase):
     LAYERS = {
         "gc": "base config memory object events heap threads spaces barriers tracing counting generations regions "
               "verify output collectors driver check",
+        "vm": "classfile launcher options base code core jdk jni interpreter tools natives boot",
     }
 
     def test_the_folders_within_a_part_have_no_cycle(self):

@@ -2,10 +2,10 @@
 
 #include "gc/config/settings.h"
 #include "vm/classfile/null_message.h"
+#include "vm/core/initialization.h"
 #include "vm/interpreter/tiers.h"
 #include "vm/jni/entry.h"
-#include "vm/loader/initialization.h"
-#include "vm/runtime/options.h"
+#include "vm/options/options.h"
 #include "vm/tools/requests.h"
 
 void JVM_FuzzTranslate(jclass mirror) {

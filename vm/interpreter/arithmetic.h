@@ -4,7 +4,7 @@
 #include <limits>
 #include <tuple>
 
-#include "vm/interpreter/instruction.h"
+#include "vm/code/instruction.h"
 
 // Java's arithmetic, which wraps and saturates where C++'s is undefined.
 

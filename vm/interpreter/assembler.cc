@@ -2,8 +2,9 @@
 #include <cstring>
 #include <utility>
 
+#include "vm/core/class.h"
+#include "vm/interpreter/handler_table.h"
 #include "vm/interpreter/listing.h"
-#include "vm/loader/class.h"
 
 namespace vm {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "vm/jdk/method_handles.h"
-#include "vm/jdk/references.h"
-#include "vm/loader/constant_pool.h"
-#include "vm/loader/initialization.h"
-#include "vm/loader/loader.h"
-#include "vm/loader/members.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/objects.h"
+#include "vm/core/allocation.h"
+#include "vm/core/constant_pool.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/initialization.h"
+#include "vm/core/loader.h"
+#include "vm/core/members.h"
+#include "vm/core/method_handles.h"
+#include "vm/core/references.h"
 
 namespace vm {
 namespace {

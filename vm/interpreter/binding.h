@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "vm/classfile/bytecode.h"
-#include "vm/interpreter/instruction.h"
-#include "vm/loader/class.h"
+#include "vm/code/instruction.h"
+#include "vm/core/class.h"
 
 // From a bytecode that names a constant to the instruction that it needs. Translation binds what is resolved already;
 // the rest is resolved and bound when it first runs.

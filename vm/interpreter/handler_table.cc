@@ -1,3 +1,5 @@
+#include "vm/interpreter/handler_table.h"
+
 #include "vm/interpreter/handlers.h"
 
 // Instantiates a handler for every opcode, and one for every pair within each family of opcodes that often meet.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gc/heap/inline_barriers.h"
+#include "vm/core/method_handles.h"
+#include "vm/core/monitors.h"
+#include "vm/core/thread.h"
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/slow_paths.h"
-#include "vm/jdk/method_handles.h"
-#include "vm/runtime/monitors.h"
 
 // What each instruction does. An instruction that falls through ends by calling `next`. That is usually dispatch(), but
 // it may be the following instruction's own code, which makes a superinstruction of any pair.

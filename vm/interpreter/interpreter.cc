@@ -1,11 +1,13 @@
+#include "vm/interpreter/interpreter.h"
+
 #include <algorithm>
 #include <utility>
 
+#include "vm/core/constant_pool.h"
+#include "vm/core/exceptions.h"
+#include "vm/interpreter/handler_table.h"
 #include "vm/interpreter/slow_paths.h"
 #include "vm/interpreter/tiers.h"
-#include "vm/loader/constant_pool.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exceptions.h"
 
 // Entering the interpreter from C++, and leaving frames by an exception.
 
@@ -76,7 +78,7 @@ Instruction* slow::unwind(Thread& thread) {
   return nullptr;
 }
 
-Slot invoke(Method& method, std::span<const Slot> arguments) {
+Slot interpret(Method& method, std::span<const Slot> arguments) {
   static Exit exit;
   if (method.is(kAbstract)) throw_new("java/lang/AbstractMethodError", method.signature());
   Thread& thread = Thread::current();

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "vm/classfile/bytecode.h"
-#include "vm/interpreter/code.h"
+#include "vm/code/code.h"
 
 namespace vm {
 

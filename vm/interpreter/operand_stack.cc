@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "vm/core/loader.h"
 #include "vm/interpreter/translator.h"
-#include "vm/loader/loader.h"
 
 // The translator's operand stack, which delays each copy until it is needed.
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "vm/classfile/subroutines.h"
-#include "vm/loader/class.h"
+#include "vm/core/class.h"
 
 namespace vm {
 

@@ -2,18 +2,20 @@
 
 #include <fmt/format.h>
 
+#include "vm/core/access.h"
+#include "vm/core/allocation.h"
+#include "vm/core/constant_pool.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/members.h"
+#include "vm/core/method_handles.h"
+#include "vm/core/monitors.h"
+#include "vm/core/references.h"
+#include "vm/core/selections.h"
 #include "vm/interpreter/binding.h"
+#include "vm/interpreter/handler_table.h"
 #include "vm/interpreter/sweeper.h"
 #include "vm/interpreter/tiers.h"
-#include "vm/jdk/method_handles.h"
-#include "vm/jdk/references.h"
 #include "vm/jni/native_call.h"
-#include "vm/loader/access.h"
-#include "vm/loader/constant_pool.h"
-#include "vm/loader/members.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/objects.h"
 
 namespace vm::slow {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vm/interpreter/code.h"
-#include "vm/runtime/thread.h"
+#include "vm/code/code.h"
+#include "vm/core/thread.h"
 
 // What instructions do when their handlers cannot: anything that may collect, block or throw.
 

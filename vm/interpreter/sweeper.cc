@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "vm/loader/boot_classes.h"
-#include "vm/loader/class_registry.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/boot_classes.h"
+#include "vm/core/class_registry.h"
+#include "vm/core/runtime.h"
 
 namespace vm {
 namespace {

@@ -4,7 +4,7 @@
 // been optimised, or been inlined into all its callers. So from time to time a sweep puts all code to sleep, and frees
 // what has slept since the sweep before. A method that is called after that is translated again.
 
-#include "vm/interpreter/code.h"
+#include "vm/code/code.h"
 
 namespace vm {
 

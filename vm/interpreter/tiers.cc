@@ -1,17 +1,11 @@
 #include "vm/interpreter/tiers.h"
 
-#include <mutex>
-#include <unordered_set>
-
-#include "vm/interpreter/profile.h"
+#include "vm/code/profile.h"
 #include "vm/interpreter/sweeper.h"
 #include "vm/interpreter/translator.h"
 
 namespace vm {
 namespace {
-
-std::mutex selections_mutex;
-auto& mortal_selections = *new std::unordered_set<DispatchTable*>;
 
 /// Threads may translate a method at the same time: the first to finish wins.
 Code& install(Method& method, Code* replaced, Code* code) {
@@ -56,17 +50,11 @@ Code& optimize(Method& method) {
   return code;
 }
 
-void remember_selection(Method& resolved, Ref receiver, Code& code) {
-  std::lock_guard lock(selections_mutex);
-  resolved.selections.set(gc::type_of(receiver), &code);
-  if (!class_of(receiver).outlives(*resolved.holder) || gc::type_of(receiver) != class_of(receiver).type_id) {
-    mortal_selections.insert(&resolved.selections);
-  }
-}
-
-void forget_mortal_selections() {
-  for (DispatchTable* table : mortal_selections) table->clear();
-  mortal_selections.clear();
+gc::TypeId usual_type(const Method& method, uint32_t position) {
+  if (const Profile* profile = method.profile.load(std::memory_order_acquire)) return profile->usual_type(position);
+  const Code* baseline = method.code.load(std::memory_order_acquire);
+  const Instruction* vote = baseline != nullptr ? baseline->find_landmark(Landmark::profile(position)) : nullptr;
+  return vote != nullptr ? vote->c : 0;
 }
 
 }  // namespace vm

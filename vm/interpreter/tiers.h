@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vm/interpreter/code.h"
-#include "vm/loader/class.h"
+#include "vm/code/code.h"
+#include "vm/core/class.h"
 
 // A method is translated twice. Baseline code is made on the first call, when little is resolved; it counts calls and
 // loops, and profiles receivers. Once it is hot, optimised code uses what is known by then to inline and to fold.
@@ -13,9 +13,8 @@ namespace vm {
 Code& code_for(Method& method);
 Code& optimize(Method& method);
 
-/// Notes in `resolved`'s dispatch table which code `receiver` selects.
-void remember_selection(Method& resolved, Ref receiver, Code& code);
-/// Clears the dispatch tables that may name a class which is about to be unloaded. The mutators must be stopped.
-void forget_mortal_selections();
+/// The type that the bytecode at `position` has mostly met so far, or 0. The id may have passed to another class
+/// since, which makes a poor guess but no wrong one.
+gc::TypeId usual_type(const Method& method, uint32_t position);
 
 }  // namespace vm

@@ -1,7 +1,7 @@
+#include "vm/core/loader.h"
+#include "vm/core/references.h"
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/translator.h"
-#include "vm/jdk/references.h"
-#include "vm/loader/loader.h"
 
 namespace vm {
 namespace {

@@ -1,7 +1,7 @@
-#include "vm/interpreter/profile.h"
+#include "vm/core/members.h"
+#include "vm/interpreter/tiers.h"
 #include "vm/interpreter/translator.h"
 #include "vm/jdk/builtins.h"
-#include "vm/loader/members.h"
 
 namespace vm {
 namespace {
@@ -61,7 +61,7 @@ Class* Translator::profiled_class(size_t depth) {
     return nullptr;
   }
   Class* type = operand(depth).likely;
-  if (type == nullptr) type = class_by_type[Profile::usual_type(context_->method, context_->position)];
+  if (type == nullptr) type = class_by_type[usual_type(context_->method, context_->position)];
   return type != nullptr && type->outlives(*method_.holder) ? type : nullptr;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/core/method_handles.h"
 #include "vm/jdk/builtins.h"
-#include "vm/jdk/method_handles.h"
 
 namespace vm {
 namespace {

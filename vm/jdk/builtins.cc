@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "vm/loader/loader.h"
+#include "vm/core/loader.h"
 
 namespace vm {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "vm/runtime/call.h"
+#include "vm/core/call.h"
 
 // Methods of the JDK that the VM implements in C++, written as plain functions. An instance method's receiver is the
 // first parameter. A boolean is a bool, a char a uint16_t.

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "vm/loader/class.h"
+#include "vm/core/definition.h"
 
 namespace vm {
 
-/// Defines an ordinary class and returns its mirror. `name` may be null.
-Handle define_from_native(const char* name, Handle loader, const jbyte* bytes, jsize length, Handle protection_domain);
+/// Defines a class from bytes that native code gave. `name` may be null.
+Class& define_from_native(Loader& loader, const char* name, const jbyte* bytes, jsize length,
+                          DefinitionOptions options);
 
 /// The mirror of a class, which is initialised first if that is wanted.
 Handle prepared_mirror(Class& type, bool initialized);

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "vm/runtime/exceptions.h"
+#include "vm/core/exceptions.h"
 
 // The linker names the ends of VM_MAY_FAULT's section.
 extern const char kMayFaultBegin[] asm("__start_gclab_may_fault");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vm/loader/class.h"
+#include "vm/core/class.h"
 
 // The objects of java.lang.reflect.
 
@@ -14,6 +14,10 @@ Handle reflect_field(Field& field);
 Method& reflected_method(Handle executable);
 Field& reflected_field(Handle field);
 
+/// Empty for a member that the VM added.
+Attributes attributes_of(const Member& member);
+/// One of those as a byte[], or null.
+Handle member_attribute(const Member& member, std::string_view name);
 /// An attribute of one of the class's tables as a byte[], or null.
 Handle attribute_bytes(const Class& type, Attributes table, std::string_view name);
 /// The generic signature in such a table, or null.

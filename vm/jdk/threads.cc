@@ -6,15 +6,13 @@
 #include <thread>
 
 #include "gc/base/resources.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/jdk/throwables.h"
-#include "vm/jni/entry.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/runtime.h"
-
-// How threads begin and end.
+#include "vm/core/exceptions.h"
+#include "vm/core/known.h"
+#include "vm/core/monitors.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
+#include "vm/core/thread_status.h"
+#include "vm/core/throwables.h"
 
 namespace vm {
 namespace {
@@ -26,10 +24,8 @@ constexpr int64_t kMinStackBytes = 64 << 10;
 constexpr int64_t kMaxStackBytes = 1 << 30;
 
 constinit JavaField<Thread*> kNativeThread{kThread, "eetop"};
-constinit JavaField<ThreadStatus> kStatus{kThread, "threadStatus"};
 constinit JavaField<int32_t> kPriority{kThread, "priority"};
 constinit JavaField<bool> kDaemon{kThread, "daemon"};
-constinit JavaField<bool> kInterrupted{kThread, "interrupted"};
 constinit JavaField<bool> kStillborn{kThread, "stillborn"};
 constinit JavaField<int64_t> kStackSize{kThread, "stackSize"};
 constinit JavaField<Handle> kName{kThread, "name"};
@@ -180,33 +176,11 @@ Thread* native_thread_of(Ref thread_object) { return kNativeThread.in(thread_obj
 
 void cancel_start(Handle thread_object) { kStillborn.set(thread_object, true); }
 
-ThreadStatus status_of(Ref thread_object) { return std::atomic_ref(kStatus.in(thread_object)); }
-
-void set_status(Ref thread_object, ThreadStatus status) {
-  if (thread_object != Ref::null) std::atomic_ref(kStatus.in(thread_object)).store(status, std::memory_order_release);
-}
-
-StatusScope::StatusScope(ThreadStatus status) : outer_(status_of(Thread::current().java_thread)) {
-  Thread& thread = Thread::current();
-  ++(status == ThreadStatus::blocked ? thread.blocked_count : thread.waited_count);
-  set_status(thread.java_thread, status);
-}
-
-StatusScope::~StatusScope() { set_status(Thread::current().java_thread, outer_); }
-
-bool is_interrupted() { return std::atomic_ref(kInterrupted.in(Thread::current().java_thread)); }
-
-void check_interrupt(std::string_view message) {
-  if (std::atomic_ref(kInterrupted.in(Thread::current().java_thread)).exchange(false)) {
-    throw_new("java/lang/InterruptedException", message);
-  }
-}
-
-Thread* attach_current_thread(std::string_view name, jobject group, bool daemon) {
+Thread* attach_current_thread(std::string_view name, bool daemon, const std::function<Handle()>& find_group) {
   auto* thread = new Thread(runtime().options.stack_bytes, daemon);
   {
     HandleScope scope;
-    Handle parent = handle_of(group);
+    Handle parent = find_group();
     if (!parent) parent = Handle::at(main_group);
     Handle failure = attempt([&] {
       construct_current_thread(name, parent);
@@ -248,11 +222,10 @@ void start_service_thread(std::string_view name, std::function<void()> body) {
   start_thread(object, std::move(body));
 }
 
-VM_EXPORT void JVM_StartThread(JNIEnv* /*env*/, Handle object) {
-  auto run = [] {
+void start_java_thread(Handle thread_object) {
+  start_thread(thread_object, [] {
     if (!kStillborn.get(current_thread_object())) kRun.call_virtual(current_thread_object());
-  };
-  enter_vm([&] { start_thread(object, run); });
+  });
 }
 
 }  // namespace vm

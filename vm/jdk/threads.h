@@ -3,42 +3,23 @@
 #include <functional>
 #include <string_view>
 
-#include "vm/runtime/handle.h"
+#include "vm/core/handle.h"
 
-// java.lang.Thread.
+// How threads begin and end.
 
 namespace vm {
-
-inline Handle current_thread_object() { return Handle::at(Thread::current().java_thread); }
 
 /// Null if the thread has not started or has ended. Needs Runtime::threads_mutex, or the other threads stopped.
 Thread* native_thread_of(Ref thread_object);
 
+/// Thread.start().
+void start_java_thread(Handle thread_object);
 /// Makes a thread that has not started end as soon as it does.
 void cancel_start(Handle thread_object);
 
-ThreadStatus status_of(Ref thread_object);
-void set_status(Ref thread_object, ThreadStatus status);
-
-/// Shows Java that this thread is waiting, for as long as this lives.
-class StatusScope {
- public:
-  explicit StatusScope(ThreadStatus status);
-  ~StatusScope();
-  StatusScope(const StatusScope&) = delete;
-  StatusScope& operator=(const StatusScope&) = delete;
-
- private:
-  ThreadStatus outer_;
-};
-
-bool is_interrupted();
-/// Clears this thread's interrupt and throws InterruptedException, if it was interrupted.
-void check_interrupt(std::string_view message = {});
-
-/// Makes the calling native thread a running Java thread. `name` may be empty and `group` null.
-/// Returns null, and leaves it unattached, if Java refuses.
-Thread* attach_current_thread(std::string_view name, jobject group, bool daemon);
+/// Makes the calling native thread a running Java thread. `name` may be empty. `find_group` runs once the thread can
+/// hold objects, and may answer null. Returns null, and leaves it unattached, if Java refuses.
+Thread* attach_current_thread(std::string_view name, bool daemon, const std::function<Handle()>& find_group);
 /// Ends this thread's life in Java, and reports a pending exception as uncaught. The thread must be running.
 void detach_current_thread();
 

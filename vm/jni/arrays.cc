@@ -6,9 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "vm/jdk/known.h"
+#include "vm/core/array_copy.h"
+#include "vm/core/known.h"
+#include "vm/core/strings.h"
 #include "vm/jdk/mapped_memory.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
 
 namespace vm {

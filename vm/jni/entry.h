@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "vm/core/class.h"
+#include "vm/core/exceptions.h"
 #include "vm/jni/references.h"
-#include "vm/loader/class.h"
-#include "vm/runtime/exceptions.h"
 
 /// Exports a function from libjvm.so.
 #define VM_EXPORT extern "C" [[gnu::visibility("default")]]

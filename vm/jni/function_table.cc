@@ -4,15 +4,15 @@
 
 #include <fmt/format.h>
 
+#include "vm/core/loader.h"
+#include "vm/core/mirrors.h"
+#include "vm/core/monitors.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
+#include "vm/core/thread_status.h"
+#include "vm/core/upcalls.h"
 #include "vm/jdk/callers.h"
 #include "vm/jdk/class_loading.h"
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/strings.h"
-#include "vm/jdk/threads.h"
-#include "vm/jni/native_call.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/runtime.h"
 
 namespace vm {
 namespace {
@@ -40,7 +40,7 @@ Handle find_class(const char* name) {
 }
 
 Handle define(const char* name, Handle loader, const jbyte* bytes, jsize length) {
-  return define_from_native(name, loader, bytes, length, {});
+  return define_from_native(Loader::of(loader), name, bytes, length, {}).mirror();
 }
 
 Handle superclass_of(Class& type) {
@@ -116,7 +116,7 @@ JNINativeInterface_ make_table() {
   JNINativeInterface_ table{};
   table.GetVersion = [](JNIEnv*) { return JNI_VERSION_10; };
   table.GetJavaVM = [](JNIEnv*, JavaVM** vm) {
-    *vm = java_vm();
+    *vm = upcalls.java_vm;
     return JNI_OK;
   };
   table.FindClass = entry<find_class>;

@@ -71,12 +71,13 @@ inline constexpr adapt::Entry<function> entry;
   use(Boolean, jboolean, 'Z') use(Byte, jbyte, 'B') use(Char, jchar, 'C') use(Short, jshort, 'S') use(Int, jint, 'I') \
       use(Long, jlong, 'J') use(Float, jfloat, 'F') use(Double, jdouble, 'D')
 
+/// The table that every Thread::jni points to.
+const JNINativeInterface_* jni_functions();
+
 /// Each fills in its part of the table.
 void add_reference_functions(JNINativeInterface_& table);
 void add_member_functions(JNINativeInterface_& table);
 void add_array_functions(JNINativeInterface_& table);
-
-JavaVM* java_vm();
 
 /// A java.nio.ByteBuffer over native memory.
 Handle new_direct_buffer(void* address, jlong capacity);

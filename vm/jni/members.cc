@@ -1,19 +1,19 @@
 // The JNI functions for methods and fields.
 
-#include "vm/loader/members.h"
+#include "vm/core/members.h"
 
 #include <fmt/format.h>
 
 #include <boost/container/small_vector.hpp>
 #include <cstdarg>
 
-#include "vm/jdk/boxes.h"
-#include "vm/jdk/references.h"
+#include "vm/core/allocation.h"
+#include "vm/core/boxes.h"
+#include "vm/core/call.h"
+#include "vm/core/initialization.h"
+#include "vm/core/references.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jni/function_table.h"
-#include "vm/loader/initialization.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/objects.h"
 
 namespace vm {
 namespace {

@@ -4,14 +4,15 @@
 #include <ffi.h>
 #include <fmt/format.h>
 
-#include "vm/jdk/boxes.h"
+#include "vm/core/boxes.h"
+#include "vm/core/jdk_library.h"
+#include "vm/core/known.h"
+#include "vm/core/loader.h"
+#include "vm/core/monitors.h"
+#include "vm/core/strings.h"
 #include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
 #include "vm/jdk/mapped_memory.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/monitors.h"
 
 namespace vm {
 namespace {
@@ -29,10 +30,8 @@ ffi_type* ffi_type_of(char type) {
   return kTypes[kLetters.find(type)];
 }
 
-}  // namespace
-
-struct NativeLink {
-  explicit NativeLink(const Method& method)
+struct Link final : NativeLink {
+  explicit Link(const Method& method)
       : builtin(find_builtin(method)), reads_buffers(method.holder->package->name == "java/util/zip") {
     if (!method.is(kStatic)) parameters = "L";
     result = basic_type(for_each_parameter(method.descriptor, [&](auto type) { parameters += basic_type(type); }));
@@ -54,17 +53,15 @@ struct NativeLink {
   ffi_cif interface{};
 };
 
-namespace {
-
-[[gnu::noinline]] NativeLink& make_link(Method& method) {
-  auto made = std::make_unique<NativeLink>(method);
+[[gnu::noinline]] Link& make_link(Method& method) {
+  auto made = std::make_unique<Link>(method);
   NativeLink* earlier = nullptr;
-  return method.native.compare_exchange_strong(earlier, made.get()) ? *made.release() : *earlier;
+  return method.native.compare_exchange_strong(earlier, made.get()) ? *made.release() : static_cast<Link&>(*earlier);
 }
 
-NativeLink& link_of(Method& method) {
+Link& link_of(Method& method) {
   NativeLink* link = method.native.load(std::memory_order_acquire);
-  return link != nullptr ? *link : make_link(method);
+  return link != nullptr ? static_cast<Link&>(*link) : make_link(method);
 }
 
 /// Escapes a name as the JNI specification's "Resolving Native Method Names" says.
@@ -101,7 +98,7 @@ void* find_function(const Method& method) {
 }
 
 /// The JNIEnv, then the class or receiver, then the other arguments.
-void fill_words(uint64_t* words, const Method& method, const NativeLink& link, const Slot* arguments) {
+void fill_words(uint64_t* words, const Method& method, const Link& link, const Slot* arguments) {
   auto reference = [](Handle object) { return reinterpret_cast<uint64_t>(object.root()); };
   *words++ = reinterpret_cast<uint64_t>(&Thread::current().jni);
   if (method.is(kStatic)) *words++ = reference(method.holder->mirror());
@@ -130,7 +127,7 @@ Slot to_java(char type, uint64_t result) {
   }
 }
 
-[[gnu::noinline]] Slot call_jni_function(Method& method, NativeLink& link, const Slot* arguments) {
+[[gnu::noinline]] Slot call_jni_function(Method& method, Link& link, const Slot* arguments) {
   void* function = link.function.load(std::memory_order_acquire);
   if (function == nullptr) link.function = function = find_function(method);
   NativeFrame frame;
@@ -161,11 +158,11 @@ Slot to_java(char type, uint64_t result) {
   return Thread::current().exception == Ref::null ? to_java(link.result, result) : Slot{};
 }
 
-Slot call_linked(Method& method, NativeLink& link, Slot* arguments) {
+Slot call_linked(Method& method, Link& link, Slot* arguments) {
   return link.builtin != nullptr ? link.builtin(arguments) : call_jni_function(method, link, arguments);
 }
 
-[[gnu::noinline]] Slot call_synchronized(Method& method, NativeLink& link, Slot* arguments) {
+[[gnu::noinline]] Slot call_synchronized(Method& method, Link& link, Slot* arguments) {
   Slot result;
   Handle object;
   {
@@ -179,7 +176,7 @@ Slot call_linked(Method& method, NativeLink& link, Slot* arguments) {
 }  // namespace
 
 Slot call_native(Method& method, Slot* arguments) {
-  NativeLink& link = link_of(method);
+  Link& link = link_of(method);
   HandleScope scope;
   if (method.is(kSynchronized)) [[unlikely]] {
     return call_synchronized(method, link, arguments);
@@ -188,7 +185,5 @@ Slot call_native(Method& method, Slot* arguments) {
 }
 
 void bind_native(Method& method, void* function) { link_of(method).function = function; }
-
-void free_native_link(NativeLink* link) { delete link; }
 
 }  // namespace vm

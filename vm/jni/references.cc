@@ -1,7 +1,7 @@
 #include "vm/jni/references.h"
 
+#include "vm/core/runtime.h"
 #include "vm/jni/function_table.h"
-#include "vm/runtime/runtime.h"
 
 namespace vm {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "vm/runtime/exceptions.h"
+#include "vm/core/exceptions.h"
 
 // A jobject is the address of a root: among the thread's handles if it is local, or else in one of the root tables.
 // All of this is for running threads, and collects only to throw.

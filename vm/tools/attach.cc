@@ -10,10 +10,10 @@
 #include <cstring>
 #include <thread>
 
+#include "vm/core/exceptions.h"
+#include "vm/core/flags.h"
+#include "vm/core/runtime.h"
 #include "vm/jdk/threads.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/attach_operations.h"
 #include "vm/tools/descriptor.h"
 #include "vm/tools/tools.h"

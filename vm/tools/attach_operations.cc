@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "gc/config/input.h"
-#include "vm/jdk/strings.h"
-#include "vm/jdk/throwables.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/flags.h"
+#include "vm/core/exceptions.h"
+#include "vm/core/flags.h"
+#include "vm/core/strings.h"
+#include "vm/core/throwables.h"
 #include "vm/tools/commands.h"
 #include "vm/tools/dump_file.h"
 #include "vm/tools/heap_dump.h"

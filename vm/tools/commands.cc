@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "gc/output/log.h"
-#include "vm/jdk/known.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/flags.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
 #include "vm/tools/counter_file.h"
 #include "vm/tools/heap_dump.h"
 #include "vm/tools/jmx_agent.h"

@@ -15,8 +15,8 @@
 #include <cstring>
 
 #include "gc/events/journal.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/flags.h"
+#include "vm/core/runtime.h"
 #include "vm/tools/descriptor.h"
 #include "vm/tools/tools.h"
 

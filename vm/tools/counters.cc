@@ -10,10 +10,10 @@
 #include <thread>
 
 #include "gc/config/registry.h"
+#include "vm/core/class_registry.h"
+#include "vm/core/flags.h"
+#include "vm/core/runtime.h"
 #include "vm/launcher/launcher.h"
-#include "vm/loader/class_registry.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/counter_file.h"
 #include "vm/tools/memory_watch.h"
 #include "vm/tools/reports.h"

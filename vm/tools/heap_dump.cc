@@ -6,11 +6,11 @@
 #include <map>
 #include <unordered_map>
 
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/references.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/runtime.h"
-#include "vm/runtime/stack_walk.h"
+#include "vm/core/loader.h"
+#include "vm/core/mirrors.h"
+#include "vm/core/references.h"
+#include "vm/core/runtime.h"
+#include "vm/core/stack_walk.h"
 #include "vm/tools/heap_walk.h"
 #include "vm/tools/hprof_writer.h"
 #include "vm/tools/thread_snapshot.h"

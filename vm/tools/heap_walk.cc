@@ -1,8 +1,8 @@
 #include "vm/tools/heap_walk.h"
 
-#include "vm/jdk/known.h"
-#include "vm/loader/class_registry.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/class_registry.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
 
 namespace vm::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "vm/loader/class.h"
+#include "vm/core/class.h"
 
 // Tools see the heap as a graph, and so need no collector's help. They see no garbage.
 

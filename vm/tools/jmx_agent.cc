@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
 #include "vm/jni/entry.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/reports.h"
 #include "vm/tools/tools.h"
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "gc/output/log.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/loader/class_registry.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/class_registry.h"
+#include "vm/core/flags.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
 #include "vm/tools/counter_file.h"
 #include "vm/tools/thread_snapshot.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/flags.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
 #include "vm/tools/commands.h"
 #include "vm/tools/heap_dump.h"
 #include "vm/tools/management.h"

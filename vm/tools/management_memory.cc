@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "vm/jdk/boxes.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/core/array_copy.h"
+#include "vm/core/boxes.h"
+#include "vm/core/flags.h"
+#include "vm/core/known.h"
+#include "vm/core/loader.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
 #include "vm/jdk/threads.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/management.h"
 #include "vm/tools/memory_watch.h"
 

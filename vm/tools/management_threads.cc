@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/jdk/throwables.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/array_copy.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
+#include "vm/core/throwables.h"
 #include "vm/tools/management.h"
 #include "vm/tools/thread_snapshot.h"
 

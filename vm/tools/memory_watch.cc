@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "gc/events/journal.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/runtime.h"
 
 namespace vm::tools {
 namespace {

@@ -1,8 +1,8 @@
 // jdk.internal.perf.Perf: the class library adds counters of its own, and tools read those of any VM.
 
+#include "vm/core/known.h"
+#include "vm/core/strings.h"
 #include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/function_table.h"
 #include "vm/tools/counter_file.h"
 

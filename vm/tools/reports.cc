@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/strings.h"
+#include "vm/core/loader.h"
+#include "vm/core/mirrors.h"
+#include "vm/core/runtime.h"
+#include "vm/core/strings.h"
 #include "vm/launcher/launcher.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/heap_walk.h"
 #include "vm/tools/memory_watch.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vm/loader/class.h"
+#include "vm/core/class.h"
 
 // The texts that tools ask for, in HotSpot's formats. For a running thread.
 

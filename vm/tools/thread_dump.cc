@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/core/known.h"
+#include "vm/core/strings.h"
 #include "vm/tools/heap_walk.h"
 #include "vm/tools/reports.h"
 #include "vm/tools/thread_snapshot.h"

@@ -7,9 +7,10 @@
 #include <ranges>
 #include <set>
 
-#include "vm/jdk/known.h"
+#include "vm/core/known.h"
+#include "vm/core/runtime.h"
+#include "vm/core/thread_status.h"
 #include "vm/jdk/threads.h"
-#include "vm/runtime/runtime.h"
 #include "vm/tools/heap_walk.h"
 
 namespace vm::tools {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "vm/runtime/stack_walk.h"
+#include "vm/core/stack_walk.h"
 
 // What all threads are doing at one moment.
 

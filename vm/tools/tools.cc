@@ -6,10 +6,9 @@
 #include <filesystem>
 
 #include "gc/events/journal.h"
-#include "vm/jdk/boot.h"
-#include "vm/loader/loader.h"
-#include "vm/runtime/flags.h"
-#include "vm/runtime/runtime.h"
+#include "vm/core/flags.h"
+#include "vm/core/loader.h"
+#include "vm/core/runtime.h"
 #include "vm/tools/attach.h"
 #include "vm/tools/counter_file.h"
 #include "vm/tools/counters.h"
@@ -85,11 +84,11 @@ void handle_quit_signal() {
   if (flag_is_on("PrintClassHistogram")) print(class_histogram(/*collects_first=*/true));
 }
 
-void report_out_of_memory(std::string_view message) {
+bool report_out_of_memory(std::string_view message) {
   static std::atomic<bool> is_reported{false};
   bool dumps = flag_is_on("HeapDumpOnOutOfMemoryError");
   bool exits = flag_is_on("ExitOnOutOfMemoryError");
-  if (is_reported || (!dumps && !exits)) return;
+  if (is_reported || (!dumps && !exits)) return false;
   // Other threads that run out of memory wait here, so that none ends the process before the dump is whole.
   auto report = [&] {
     if (is_reported.exchange(true) || !dumps) return;
@@ -97,10 +96,10 @@ void report_out_of_memory(std::string_view message) {
     dump_heap_by_flags();
   };
   runtime().run_stopped(report, "HeapDumper");
-  if (!exits) return;
+  if (!exits) return false;
   print(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
   runtime().heap.report_out_of_memory(message);
-  halt(3);
+  return true;
 }
 
 }  // namespace vm::tools

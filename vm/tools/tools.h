@@ -21,6 +21,7 @@ void stop();
 void handle_quit_signal();
 
 /// Obeys -XX:+HeapDumpOnOutOfMemoryError and -XX:+ExitOnOutOfMemoryError, before the error is thrown.
-void report_out_of_memory(std::string_view message);
+/// True if the process must now end.
+[[nodiscard]] bool report_out_of_memory(std::string_view message);
 
 }  // namespace vm::tools

@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "vm/core/string_layout.h"
+#include "vm/core/strings.h"
+
+namespace vm {
+namespace {
+
+/// An open-addressed index over a dense array of weak roots, which is all that a collection has to visit.
+class StringTable {
+ public:
+  Ref intern(Ref string) {
+    auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(bytes_of_string(string)));
+    std::lock_guard lock(mutex_);
+    if (hashes_.size() * 2 >= buckets_.size()) rebuild();
+    for (size_t probe = hash; bucket(probe) != 0; ++probe) {
+      size_t index = bucket(probe) - 1;
+      Ref known = hashes_[index] == hash ? load(strings_[index]) : Ref::null;
+      if (known != Ref::null && strings_equal(known, string))
+        return Thread::current().mutator.load_weak(strings_[index]);
+    }
+    add(string, hash);
+    return string;
+  }
+
+  std::span<Root> strings() { return std::span(strings_).first(hashes_.size()); }
+
+ private:
+  uint32_t& bucket(size_t probe) { return buckets_[probe & (buckets_.size() - 1)]; }
+
+  void add(Ref string, uint32_t hash) {
+    Thread::current().mutator.store_root(strings_[hashes_.size()], string);
+    hashes_.push_back(hash);
+    size_t probe = hash;
+    while (bucket(probe) != 0) ++probe;
+    bucket(probe) = hashes_.size();
+  }
+
+  /// Drops the strings that have died.
+  void rebuild() {
+    size_t live = hashes_.size() - std::ranges::count_if(strings(), &Root::is_null);
+    buckets_ = std::vector<uint32_t>(std::bit_ceil(live * 3 + 4096));
+    std::vector<Root> strings = std::exchange(strings_, std::vector<Root>(buckets_.size() / 2));
+    std::vector<uint32_t> hashes = std::exchange(hashes_, {});
+    for (size_t index = 0; index < hashes.size(); ++index) {
+      if (Ref string = load(strings[index]); string != Ref::null) add(string, hashes[index]);
+    }
+  }
+
+  std::mutex mutex_;
+  std::vector<Root> strings_;  ///< As many are in use as there are hashes.
+  std::vector<uint32_t> hashes_;
+  std::vector<uint32_t> buckets_;  ///< An index plus one, or 0.
+};
+
+StringTable& table = *new StringTable;
+
+}  // namespace
+
+Handle intern(Handle string) { return string ? Handle::of(table.intern(*string)) : Handle(); }
+Handle intern(std::string_view modified_utf8) { return intern(new_string(modified_utf8)); }
+std::span<Root> interned_strings() { return table.strings(); }
+
+}  // namespace vm

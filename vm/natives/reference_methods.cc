@@ -1,0 +1,49 @@
+// The native methods of java.lang.ref.
+
+#include "vm/core/known.h"
+#include "vm/core/references.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jni/entry.h"
+
+namespace vm {
+namespace {
+
+constexpr std::string_view kReference = "java/lang/ref/Reference";
+
+constinit JavaField<Handle> kReferent{kReference, "referent"};
+
+bool refers_to(Ref reference, Ref object) { return load(kReferent.in(reference)) == object; }
+void clear(Ref reference) { Thread::current().mutator.store(reference, kReferent.in(reference), Ref::null); }
+
+const Implementations kReferenceMethods{
+    kReference, {}, {{"refersTo0", intrinsic<refers_to>}, {"clear0", intrinsic<clear>}}};
+
+}  // namespace
+
+VM_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* /*env*/) {
+  return enter_vm([] {
+    Handle list = Handle::of(load(pending_references()));
+    pending_references().clear();
+    return list;
+  });
+}
+
+VM_EXPORT jboolean JVM_HasReferencePendingList(JNIEnv* /*env*/) {
+  return enter_vm([] { return !pending_references().is_null(); });
+}
+
+VM_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* /*env*/) { enter_vm(await_pending_references); }
+
+VM_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv* /*env*/, Handle reference, Handle object) {
+  return enter_vm([&] { return refers_to(*reference, *object); });
+}
+
+VM_EXPORT jboolean JVM_PhantomReferenceRefersTo(JNIEnv* env, Handle reference, Handle object) {
+  return JVM_ReferenceRefersTo(env, reference, object);
+}
+
+VM_EXPORT void JVM_ReferenceClear(JNIEnv* /*env*/, Handle reference) {
+  enter_vm([&] { clear(*reference); });
+}
+
+}  // namespace vm
