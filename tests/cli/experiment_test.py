@@ -143,7 +143,8 @@ class Report(Case):
         shutil.rmtree(self.folder / "before/runs")
         shutil.copytree(self.folder / "before", self.folder / "after")
         for folder, walls in {"before": ["99", "100", "101"], "after": ["79", "80", "81"]}.items():
-            rows = [{**row, "wall_ms": wall} for row, wall in zip(self.rows(f"{folder}/runs.csv"), walls)]
+            rows = [{**row, "wall_ms": wall, "starved": "false"}
+                    for row, wall in zip(self.rows(f"{folder}/runs.csv"), walls)]
             self.write(
                 f"{folder}/runs.csv", "".join(",".join(line) + "\n" for line in [rows[0], *map(dict.values, rows)])
             )

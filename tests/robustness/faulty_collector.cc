@@ -49,7 +49,7 @@ class Faulty final : public Collector {
     if (fault_ == "division") zero = getpid() / zero;
     if (fault_ == "trap") __builtin_trap();
     if (fault_.ends_with("recursion")) zero = recurse(&zero);
-    if (fault_ == "damage") heap_.journal.pause().kind = {reinterpret_cast<const char*>(8), 4};
+    if (fault_ == "damage") heap_.journal.pause().kind.name = {reinterpret_cast<const char*>(8), 4};
     if (fault_ == "held-lock") std::thread(flockfile, stdout).join();
     *nowhere = 1;
   }
