@@ -9,7 +9,7 @@
 namespace gc {
 
 /// A barrier that no collector uses, so that what its fast path costs can be measured alone (Yang et al., ISMM 2012).
-/// It has real tables, and dirties real cards, but never takes a slow path.
+/// It has real tables, and dirties real cards, but does no slow path's work.
 class ExtraBarrier {
  public:
   explicit ExtraBarrier(HeapContext& heap);

@@ -29,10 +29,10 @@ void rename_allocation_failure(Pause& pause, std::string_view name) {
 G1::G1(HeapContext& heap)
     : Collector(heap),
       space_(heap),
+      cycle_(heap, space_),
       workers_(heap, parallel_threads(heap.settings)),
       fates_(space_.regions),
       refinement_(space_),
-      cycle_(heap, space_),
       candidates_(heap, space_),
       policy_(heap, space_, candidates_),
       compactor_(heap, workers_, kRegionCompactionPhases) {

@@ -43,6 +43,7 @@ class G1 : public Collector, public ConcurrentCollection {
 
  protected:
   RegionHeap space_;
+  MarkingCycle cycle_;
 
  private:
   Address allocate_humongous(size_t bytes);
@@ -60,7 +61,6 @@ class G1 : public Collector, public ConcurrentCollection {
   Workers workers_;
   RegionTable<Fate> fates_;
   Refinement refinement_;
-  MarkingCycle cycle_;
   Candidates candidates_;
   RegionPolicy policy_;
   Compactor compactor_;

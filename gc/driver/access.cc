@@ -23,10 +23,13 @@ void Mutator::keep_alive(Ref object) {
 }
 
 void Mutator::store_slowly(Ref object, Slot& slot, Ref value) {
+  // An extra generic barrier brings every store here. The collector hears only of those that its own fast path sends.
+  bool is_extra = extra_kind_ == BarrierKind::generic && !own_.needs_slow_path(kind_, object, slot.place_);
+  SlowPaths& paths = is_extra ? *extra_slow_paths_ : *slow_paths_;
   timed(1, [&]() __attribute__((always_inline)) {
-    slow_paths_->before_write(object, {&slot.place_, 1});
+    paths.before_write(object, {&slot.place_, 1});
     slot.set(kind_ == BarrierKind::load ? stored_form(value) : value);
-    slow_paths_->after_write(object, {&slot.place_, 1});
+    paths.after_write(object, {&slot.place_, 1});
   });
   own_.record(kind_, slot.place_, value);
   extra_.record(extra_kind_, slot.place_, value);
@@ -92,7 +95,7 @@ void Mutator::copy(Ref object, std::span<Slot> slots, Slot* from) {
     }
   };
   before_write(object, Slot::places_of(slots));
-  if (own_.load_check.is_on) {
+  if (kind_ == BarrierKind::load && (own_.load_check.is_on || own_.is_marking)) {
     move_each([this](const Slot& slot) { return stored_form(load(slot)); });
   } else {
     move_each(load_unchecked);

@@ -23,8 +23,9 @@ Ref Mutator::allocate_slowly(TypeId type, size_t bytes) {
   poll();
   LocalAllocator& local = heap.policy.is_stressed() ? stressed_ : local_;
   if (allocated_bytes() + bytes >= reported_at_ + kReportEveryBytes) {
-    heap.context.pretoucher.keep_pace(allocated_bytes() - std::exchange(reported_at_, allocated_bytes()));
-    heap.publisher.progress();
+    size_t fresh_bytes = allocated_bytes() - std::exchange(reported_at_, allocated_bytes());
+    heap.context.pretoucher.keep_pace(fresh_bytes);
+    heap.publisher.progress(fresh_bytes);
   }
   heap.cycles.keep_pace(*this, allocated_bytes() - std::exchange(paced_at_, allocated_bytes()));
   if (heap.policy.is_stressed()) {

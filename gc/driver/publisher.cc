@@ -49,15 +49,19 @@ void Publisher::step(double pacing_cpu_ms) {
   }
 }
 
-void Publisher::progress() {
+void Publisher::progress(size_t fresh_bytes) {
   if (!reports_progress_) return;
+  // Reports grow rarer, so that a long run has only thousands.
   constexpr double kLeastIntervalMs = 5;
-  constexpr double kShareOfRun = 1.0 / 500;
+  constexpr size_t kLeastIntervalBytes = 2 << 20;
+  constexpr size_t kPartsOfRun = 250;
   double now_ms = heap_.journal.now_ms();
   double allocating_ms = allocating_ms_.exchange(now_ms, std::memory_order_relaxed);
-  if (now_ms < progress_ms_ + std::max(kLeastIntervalMs, now_ms * kShareOfRun)) return;
+  bool is_due = (bytes_until_due_ -= static_cast<ptrdiff_t>(fresh_bytes)) <= 0;
+  if (!is_due && now_ms < progress_ms_ + std::max(kLeastIntervalMs, now_ms / kPartsOfRun)) return;
   std::scoped_lock lock(mutex_);
   Progress now = totals();
+  bytes_until_due_ = static_cast<ptrdiff_t>(std::max(kLeastIntervalBytes, now.allocated_bytes / kPartsOfRun));
   // If the program has been idle, all but the last few kilobytes were allocated before that.
   Progress earlier = now;
   earlier.time_ms = allocating_ms;
@@ -92,7 +96,7 @@ void Publisher::crash(std::span<const Pause> pauses, std::string text) {
 bool Publisher::wants_last_survey() const { return std::ranges::any_of(listeners_, &Listener::surveys_end); }
 
 void Publisher::end_run() {
-  progress();
+  progress(0);
   RunEnd end{.totals = {}, .cpu = CpuTime::now(), .pools = collector_.pools()};
   Usage usage = total_usage(end.pools);
   double share = static_cast<double>(std::max(peak_committed_, usage.committed)) / static_cast<double>(usage.max);

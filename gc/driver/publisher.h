@@ -18,8 +18,8 @@ class Publisher {
   void stall(const Pause& stall);
   /// What the step that just ended had to say. A mutator spent `pacing_cpu_ms` on it.
   void step(double pacing_cpu_ms);
-  /// For a mutator that is allocating: how far the run has got, if that is due.
-  void progress();
+  /// For a mutator that has allocated so much since its last call: how far the run has got, if that is due.
+  void progress(size_t fresh_bytes);
   void out_of_memory(std::string_view message);
   void note_success();
 
@@ -50,6 +50,7 @@ class Publisher {
   std::map<std::string_view, double> figures_;
   Outcome outcome_ = Outcome::unknown;
   bool reports_progress_ = false;
+  std::atomic<ptrdiff_t> bytes_until_due_{1 << 20};
   std::atomic<double> progress_ms_{0};    ///< When it was last reported.
   std::atomic<double> allocating_ms_{0};  ///< When a mutator was last seen to allocate.
 

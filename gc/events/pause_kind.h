@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace gc {
 
@@ -38,6 +39,7 @@ struct Cause {
 
   Cause() = default;
   Cause(const char* text) : text(text) {}
+  Cause(std::string text) : text(std::move(text)) {}
   Cause(std::string_view text, Trigger trigger = Trigger::other) : text(text), trigger(trigger) {}
 
   static Cause allocation_failure() { return {"Allocation Failure", Trigger::allocation}; }

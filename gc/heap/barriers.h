@@ -14,7 +14,8 @@ class SlowPaths {
  public:
   virtual ~SlowPaths() = default;
 
-  /// Around a change to `slots` of `object`. If there are several, the fast path may have applied to none.
+  /// Around a change to `slots` of `object`. If there are several, the fast path may have applied to none. The
+  /// logging kinds can count only on before_write().
   virtual void before_write(Ref /*object*/, std::span<Ref> /*slots*/) {}
   virtual void after_write(Ref /*object*/, std::span<Ref> /*slots*/) {}
   /// What a slot is to hold for `value`, which is not null.
@@ -25,7 +26,7 @@ class SlowPaths {
   /// The program has read a referent or a weak root, and holds its object strongly from now on.
   virtual void keep_alive(Ref /*object*/) {}
 
-  /// Hands in what it has buffered: as each pause begins, and as its thread ends.
+  /// Hands in what it has buffered: as each pause begins, as its thread ends, and now and then in a cycle.
   virtual void flush() {}
 };
 

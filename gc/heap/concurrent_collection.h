@@ -40,7 +40,7 @@ class ConcurrentCollection {
   /// Does the work of the pause that it wants.
   virtual void pause() = 0;
 
-  /// Has a cycle start soon, or the one that is under way end without delay.
+  /// Has a cycle start soon. If one is under way, it should want its next pause as soon as it can.
   virtual void request_cycle(const Cause& cause) = 0;
 
   /// The units of work that are due for each byte allocated, when the mutators take the steps.

@@ -167,6 +167,7 @@ class Mutator {
   LocalAllocator local_;
   FastPaths extra_;
   std::unique_ptr<SlowPaths> slow_paths_;
+  std::unique_ptr<SlowPaths> extra_slow_paths_ = std::make_unique<SlowPaths>();
   unsigned slow_path_calls_ = 0;
   Heap& heap_;
 

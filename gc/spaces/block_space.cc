@@ -22,7 +22,7 @@ BlockSpace::BlockSpace(HeapContext& heap, Range range, size_t capacity)
       marks_(range, heap.tables, "marks"),
       free_blocks_(range_),
       high_water_(range.begin) {
-  heap.tables.declare("blocks", range.size() / block_bytes() * sizeof(Block));
+  heap.tables.declare("blocks", range.size() / block_bytes() * (sizeof(Block) + sizeof(uint32_t)));
 }
 
 Address BlockSpace::allocate(LocalAllocator& local, size_t bytes) {

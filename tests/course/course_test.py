@@ -71,6 +71,9 @@ class Tutorial(unittest.TestCase):
                 self.assertEqual(gclab("check", file).stdout, f"{file} passes 1000 seeds\n")
                 self.assertEqual(checksum(file), checksum("mark-compact"))
 
+    def test_an_extra_barrier_does_not_reach_a_collectors_own_slow_paths(self):
+        self.assertEqual(gclab("check", SNAPSHOT, "-XX:GCExtraBarrier=generic", "--seeds", "50").returncode, 0)
+
     def test_its_collectors_fail_without_their_barriers(self):
         for file, message in {NURSERY: "is on a clean card", SNAPSHOT: "is white, and marking will miss it"}.items():
             with self.subTest(file), tempfile.TemporaryDirectory() as folder:

@@ -62,12 +62,12 @@ TEST(Totals, PutAllocationBeforeAnIdleStretchAndNotInIt) {
   auto heard = std::make_shared<TotalsRecorder>();
   program.host.heap.add_listener(heard);
   now_ms = 1;
-  for (int i = 0; i < 1000; i++) program.new_bytes(1008);
+  for (int i = 0; i < 500; i++) program.new_bytes(1008);
   now_ms = 1000;
-  for (int i = 0; i < 1000; i++) program.new_bytes(1008);
+  for (int i = 0; i < 500; i++) program.new_bytes(1008);
   ASSERT_EQ(heard->totals.size(), 2);
   EXPECT_EQ(heard->totals[0].time_ms, 1);
-  EXPECT_NEAR(heard->totals[0].allocated_bytes, 1000 * 1024, 2 * LocalAllocator::kMaxBufferBytes);
+  EXPECT_NEAR(heard->totals[0].allocated_bytes, 500 * 1024, 2 * LocalAllocator::kMaxBufferBytes);
   EXPECT_EQ(heard->totals[1].time_ms, 1000);
 }
 

@@ -337,15 +337,23 @@ class YoungOnlyBarrierG1 final : public G1 {
   using G1::G1;
 
   BarrierKind barrier_kind() const override { return BarrierKind::generic; }
-  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& mutator) override {
-    return Barriers::new_slow_paths(mutator);
-  }  // NOLINT(bugprone-parent-virtual-call)
-
-  void after_write(Mutator& /*mutator*/, Ref /*object*/, std::span<Ref> slots) override {
-    for (Ref& slot : slots) {
-      if (slot != Ref::null && space_.regions.of(address_of(slot)).is_young()) fast_paths().regions.record(slot, slot);
-    }
+  std::unique_ptr<SlowPaths> new_slow_paths(Mutator& /*mutator*/) override {
+    return std::make_unique<YoungOnly>(*this);
   }
+
+ private:
+  struct YoungOnly final : MarkingBarrier {
+    explicit YoungOnly(YoungOnlyBarrierG1& g1) : MarkingBarrier(g1.cycle_.marker().log()), g1(g1) {}
+
+    void after_write(Ref /*object*/, std::span<Ref> slots) override {
+      for (Ref& slot : slots) {
+        if (slot != Ref::null && g1.space_.regions.of(address_of(slot)).is_young())
+          g1.fast_paths().regions.record(slot, slot);
+      }
+    }
+
+    YoungOnlyBarrierG1& g1;
+  };
 };
 
 /// For a child process, so that no other test sees the collector.

@@ -16,6 +16,7 @@ class TestHost : public Host {
 
   void stop_mutators() override { heap.stop_threads(); }
   void resume_mutators() override { heap.resume_threads(); }
+  bool loads_through_mutator() const override { return true; }
 
   void visit_roots(RootVisitor& visitor) override {
     std::scoped_lock lock(mutex_);

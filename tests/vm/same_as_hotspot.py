@@ -30,7 +30,7 @@ def main(source):
     expected = run([*HOTSPOT, *program])
     assert expected.stdout, expected.stderr
     failed = False
-    for config in [*(flags(source, "configs") or collecting_configs()), SCRAMBLED]:
+    for config in flags(source, "configs") or [*collecting_configs(), SCRAMBLED]:
         own_flags = [flag for flag in flags(source, "gclab") if config != SCRAMBLED or not VERIFIES.match(flag)]
         result = run([*GCLAB, f"-XX:GCConfig={config}", *own_flags, *program])
         if outcome(result) != outcome(expected):
