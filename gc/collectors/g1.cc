@@ -88,6 +88,8 @@ bool G1::evacuation_pause() {
     CollectionSet set = policy_.choose_collection_set();
     // Marking sees only old regions. With every survivor promoted, its snapshot has all that is alive.
     if (starts_cycle) set.tenuring_threshold = 0;
+    pause.starts_cycle = starts_cycle;
+    pause.is_mixed = !set.old.empty();
     pause.variant = starts_cycle      ? "Concurrent Start"
                     : !had_candidates ? "Normal"
                     : set.old.empty() ? "Prepare Mixed"

@@ -41,11 +41,17 @@ struct Cohort {
   size_t live_bytes = 0;
 };
 
+/// What a young collection decided for the next.
+struct Tenuring {
+  size_t desired_survivor_bytes = 0;
+  unsigned threshold = 0;
+};
+
 /// One collection with the mutators stopped. Where one follows another in the same stop, it starts as that one ends.
 struct Pause {
   size_t number = 0;
   PauseKind kind;
-  std::string_view variant;  ///< Of the kind, such as "Mixed". May be empty.
+  std::string_view variant;  ///< For the log, as "Mixed". May be empty.
   Cause cause;
   double start_ms = 0;
   double duration_ms = 0;
@@ -53,9 +59,12 @@ struct Pause {
   CpuTime cpu;
   std::vector<Pool> before;
   std::vector<Pool> after;
-  size_t allocated_bytes = 0;             ///< By the mutators, since the run began.
-  size_t surviving_bytes = 0;             ///< Found alive, in the part of the heap that was collected.
-  bool copying_failed = false;            ///< Some survivor found no room, and stayed where it was.
+  size_t allocated_bytes = 0;   ///< By the mutators, since the run began.
+  size_t surviving_bytes = 0;   ///< Found alive, in the part of the heap that was collected.
+  bool copying_failed = false;  ///< Some survivor found no room, and stayed where it was.
+  bool is_mixed = false;        ///< A young pause that took some of the old generation too.
+  bool starts_cycle = false;    ///< A young pause that is the initial mark too.
+  std::optional<Tenuring> tenuring;
   std::optional<Usage> metaspace_before;  ///< See Host::metaspace.
   std::optional<Usage> metaspace_after;
   std::vector<Phase> phases;

@@ -56,6 +56,7 @@ YoungSizes AdaptiveSizing::after_young(double start_ms, double end_ms, const Sur
   sizes_.survivor = young_.nearest_to({sizes_.eden, next_survivor(end_ms)}).survivor;
   sizes_ = young_.nearest_to({next_eden(end_ms), sizes_.survivor});
   adjust_threshold(end_ms, survivors.overflowed || sizes_.survivor < survived_.padded());
+  journal_.pause().tenuring = {sizes_.survivor, threshold_};
   journal_.note("gc,age", LogLevel::debug,
                 fmt::format("Desired survivor size {} bytes, new threshold {} (max threshold {})", sizes_.survivor,
                             threshold_, max_threshold_));

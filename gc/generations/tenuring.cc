@@ -18,6 +18,7 @@ void TenuringThreshold::update(const AgeTable& ages, size_t survivor_capacity) {
   size_t desired = survivor_capacity * target_percent_ / 100;
   size_t total = 0;
   for (age_ = 0; age_ < max_age_ && total <= desired;) total += ages[++age_];
+  journal_.pause().tenuring = {desired, age_};
 
   auto note = [&](LogLevel level, std::string text) { journal_.note("gc,age", level, std::move(text)); };
   note(LogLevel::debug,

@@ -151,9 +151,8 @@ std::string ClassicFormat::region_pause(const Pause& pause) const {
     std::string details = prints_details_ ? "\n" + region_changes(pause) + metaspace_change(pause) + "\n" : "";
     return fmt::format("[Full GC {} {}, {}]{}", cause(pause.cause.text), heap_change(pause), time, details);
   }
-  std::string text =
-      fmt::format("[GC pause {}{}{}{}", cause(pause.cause.text), pause.variant == "Mixed" ? "(mixed)" : "(young)",
-                  pause.variant == "Concurrent Start" ? " (initial-mark)" : "", tenuring_distribution(pause));
+  std::string text = fmt::format("[GC pause {}{}{}{}", cause(pause.cause.text), pause.is_mixed ? "(mixed)" : "(young)",
+                                 pause.starts_cycle ? " (initial-mark)" : "", tenuring_distribution(pause));
   if (!prints_details_)
     return fmt::format("{}{} {}, {}]", text, pause.copying_failed ? "--" : "", heap_change(pause), time);
   text += fmt::format("{}, {}]\n", pause.copying_failed ? " (to-space exhausted)" : "", time);

@@ -172,7 +172,7 @@ class Publisher {
     set_space("sun.gc.generation.0.space.1.", is_from_second ? to : from);
     set_space("sun.gc.generation.0.space.2.", is_from_second ? from : to);
 
-    MemoryState::Tenuring tenuring = memory.tenuring.value_or(MemoryState::Tenuring{0, first_threshold_});
+    gc::Tenuring tenuring = memory.tenuring.value_or(gc::Tenuring{0, first_threshold_});
     set(Units::none, tenuring.threshold, "sun.gc.policy.tenuringThreshold");
     set(Units::none, max_threshold_, "sun.gc.policy.maxTenuringThreshold");
     set(Units::bytes, tenuring.desired_survivor_bytes, "sun.gc.policy.desiredSurvivorSize");

@@ -22,16 +22,8 @@ PauseTally::Column column_of(gc::PauseKind kind) {
 
 /// A pause of a cycle frees nothing much: the cycle's end stands for it.
 bool collects(const gc::Pause& pause, gc::PoolRole role) {
-  if (pause.kind == gc::kYoungPause) return role != gc::PoolRole::old || pause.variant == "Mixed";
+  if (pause.kind == gc::kYoungPause) return role != gc::PoolRole::old || pause.is_mixed;
   return column_of(pause.kind) != PauseTally::of_cycle;
-}
-
-/// The collectors' own words for it, in the log.
-std::optional<MemoryState::Tenuring> tenuring_in(const gc::Note& note) {
-  MemoryState::Tenuring tenuring;
-  int found = std::sscanf(note.text.c_str(), "Desired survivor size %zu bytes, new threshold %u",
-                          &tenuring.desired_survivor_bytes, &tenuring.threshold);
-  return found == 2 ? std::optional(tenuring) : std::nullopt;
 }
 
 struct CollectorRecord {
@@ -125,9 +117,7 @@ struct Watch final : gc::Listener {
     tally = {tally.count + 1, tally.total_ms + pause.duration_ms, pause.start_ms, end_ms};
     state.cause.clear();
     if (!pause.cause.text.empty()) state.last_cause = pause.cause.text;
-    for (const gc::Note& note : pause.notes) {
-      if (auto tenuring = tenuring_in(note)) state.tenuring = tenuring;
-    }
+    if (pause.tenuring) state.tenuring = pause.tenuring;
     for (auto& [last, is_notifying] : collectors) {
       if (last.kind.role != pause.kind.role) continue;
       last = {last.collector, last.kind, last.index + 1, pause.cause.text, pause.start_ms, end_ms, before, after};

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "gc/events/usage.h"
+#include "gc/events/events.h"
 
 // The one listener that keeps the heap's figures for jstat, jcmd and the memory beans.
 
@@ -56,11 +56,7 @@ struct MemoryState {
   double stopped_ms = 0;
   double to_safepoint_ms = 0;
 
-  struct Tenuring {
-    size_t desired_survivor_bytes = 0;
-    unsigned threshold = 0;
-  };
-  std::optional<Tenuring> tenuring;  ///< From the first young collection on.
+  std::optional<gc::Tenuring> tenuring;  ///< From the first young collection on.
 };
 
 /// One pause, as a collector's bean tells of it.
