@@ -40,6 +40,14 @@ class Standing {
   const Entry& best() const { return *ranked_[0]; }
   bool is_clear() const { return level_.empty(); }
 
+  /// The best, or the few that may be if all others are shown to be worse.
+  std::string headline() const {
+    if (is_clear()) return best().label;
+    if (worse_.empty() || level_.size() > 2) return "No clear winner";
+    return fmt::format("{}{} or {}", best().label, level_.size() == 2 ? ", " + level_.front()->label : "",
+                       level_.back()->label);
+  }
+
   /// Names the least, and says whether its lead is shown.
   std::string lead() const {
     const std::string value = fmt::format("{} {}", short_number(best().value(metric_)), metric_.unit);
@@ -143,7 +151,7 @@ std::optional<Verdict> verdict_of(const Analysis& analysis, const Scope& scope, 
   if (standing.size() > 1) {
     verdict.status = standing.is_clear() ? Status::shown : Status::not_shown;
     verdict.best = standing.best().label;
-    verdict.headline = standing.is_clear() ? verdict.best : "No clear winner";
+    verdict.headline = standing.headline();
   }
   verdict.text = sentences({zeros, zeros.empty() || standing.size() == 1 ? "" : "Of the others,", standing.lead(),
                             standing.ratios(), metric == kLongestPause ? total_pause_sentence(analysis, scope) : "",

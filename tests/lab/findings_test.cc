@@ -76,6 +76,7 @@ TEST_F(Report, AVerdictNamesItsSubjectAndSaysWhetherItIsShown) {
   time = findings().verdicts.at(0);
   EXPECT_THAT(time.text, HasSubstr("2000 ms, but no difference from twin was shown. copying took"));
   EXPECT_EQ(time.status, Verdict::Status::not_shown);
+  EXPECT_EQ(time.headline, "generational or twin");
   EXPECT_THAT(text(), AllOf(HasSubstr("\n| twin | 1 |"), HasSubstr("\n| copying | 3 |")));
 }
 
