@@ -169,13 +169,15 @@ class Architecture(unittest.TestCase):
         commands = json.loads((BUILD / "compile_commands.json").read_text())
         for source in ["vm/interpreter/handler_table.cc", "workloads/synthetic/programs.cc"]:
             words = shlex.split(next(entry["command"] for entry in commands if entry["file"].endswith(source)))
-            compiler = [words[0], "-fsyntax-only", "-xc++", "-", *(word for word in words if re.match("-[DI]|-std", word))]
+            flags = [word for word in words if re.match("-[DI]|-std", word)]
+            compiler = [words[0], "-fsyntax-only", "-xc++", "-", *flags]
             for access, is_allowed in [("mutator.load(gc::field<gc::Slot>(object, 8))", True),
                                        ("gc::field<gc::Ref>(object, 8)", False),
                                        ("gc::elements_of<gc::Ref>(object)[0]", False),
                                        ("gc::load_raw(object)", False)]:
                 with self.subTest(source=source, access=access):
-                    text = f'#include "gc/heap/mutator.h"\nauto f(gc::Mutator& mutator, gc::Ref object) {{ return {access}; }}'
+                    text = '#include "gc/heap/mutator.h"\n'
+                    text += f"auto f(gc::Mutator& mutator, gc::Ref object) {{ return {access}; }}"
                     result = subprocess.run(compiler, input=text, text=True, capture_output=True)
                     self.assertEqual(result.returncode == 0, is_allowed, result.stderr)
 
