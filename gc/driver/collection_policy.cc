@@ -73,6 +73,7 @@ Allocation CollectionPolicy::collect_and_allocate(Mutator& mutator, size_t bytes
   if (collect_young(mutator, Cause::allocation_failure())) {
     if (Address memory = collector_.allocate(unbuffered, bytes)) {
       futile_collections_ = 0;
+      thrashes_ = false;
       return {memory};
     }
   }
@@ -81,11 +82,20 @@ Allocation CollectionPolicy::collect_and_allocate(Mutator& mutator, size_t bytes
     collect_whole(mutator, Cause::allocation_failure(), scope, bytes);
     futile_collections_ = limits_overhead_ && was_futile(used_before) ? futile_collections_ + 1 : 0;
     if (futile_collections_ < kMaxFutileCollections) {
-      if (Address memory = collector_.allocate(unbuffered, bytes)) return {memory};
+      if (Address memory = collector_.allocate(unbuffered, bytes)) {
+        thrashes_ = futile_collections_ > 1 && is_nearly_full();
+        return {memory};
+      }
     }
     if (!references_.kept_soft_referents()) break;
   }
-  return {.hit_overhead_limit = std::exchange(futile_collections_, 0) >= kMaxFutileCollections};
+  unsigned futile = std::exchange(futile_collections_, 0);
+  return {.hit_overhead_limit = futile >= (thrashes_ ? 1 : kMaxFutileCollections)};
+}
+
+bool CollectionPolicy::is_nearly_full() const {
+  Usage usage = total_usage(collector_.pools());
+  return usage.used > usage.max - usage.max / 50;
 }
 
 bool CollectionPolicy::was_futile(size_t used_before) const {

@@ -38,6 +38,8 @@ class CollectionPolicy {
   void collect_whole(Mutator& mutator, const Cause& cause, Scope scope, size_t wanted_bytes);
   /// Whether the last collection freed under 1% of a heap that cannot grow.
   bool was_futile(size_t used_before) const;
+  /// Whether under 2% of the heap is free, which is HotSpot's GCHeapFreeLimit.
+  bool is_nearly_full() const;
 
   Host& host_;
   HeapContext& heap_;
@@ -53,6 +55,8 @@ class CollectionPolicy {
   std::atomic<size_t> stressed_allocations_{0};
   bool limits_overhead_;
   unsigned futile_collections_ = 0;  ///< In a row.
+  /// The program lives from one futile collection to the next, so a failure is put down to the overhead.
+  bool thrashes_ = false;
 };
 
 }  // namespace gc

@@ -45,6 +45,11 @@ class Costs(unittest.TestCase):
                 self.assertEqual(self.statistics.get("outcome"), outcome)
                 self.assertEqual("Out of memory: Java heap space" in self.log, outcome == "out-of-memory")
 
+    def test_parallel_names_the_overhead_after_thrashing(self):
+        for filler, message in [("entries", "GC overhead limit exceeded"), ("arrays", "Java heap space")]:
+            with self.subTest(filler):
+                self.assertEqual(self.java("-XX:+UseParallelGC", "-Xmx32m", "Exhaustion", filler), message + "\n")
+
     def test_every_stop_is_a_pause_and_the_parts_of_collector_time_add_up(self):
         self.java("-Xmx16m", "Endings", "well")
         pauses = self.statistics["pauses"]
