@@ -3,6 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <ranges>
 
 #include "gc/config/config.h"
 #include "gc/output/machine.h"
@@ -63,10 +64,10 @@ std::map<std::string_view, double> outer_phases(const Pause& pause) {
   std::map<std::string_view, double> phases = {{"Reach safepoint", pause.to_safepoint_ms}};
   // A phase is recorded as it ends, so one that lies within another comes before it, and starts no earlier.
   double counted_from = INFINITY;
-  for (auto phase = pause.phases.rbegin(); phase != pause.phases.rend(); ++phase) {
-    if (phase->start_ms >= counted_from) continue;
-    counted_from = phase->start_ms;
-    phases[phase->name] += phase->duration_ms;
+  for (const auto& phase : pause.phases | std::views::reverse) {
+    if (phase.start_ms >= counted_from) continue;
+    counted_from = phase.start_ms;
+    phases[phase.name] += phase.duration_ms;
   }
   return phases;
 }

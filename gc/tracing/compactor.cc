@@ -96,7 +96,7 @@ Compactor::~Compactor() = default;
 void Compactor::compact(std::span<const Range> sources, ObjectStarts starts, const std::function<void()>& plan) {
   auto [marking, computing, updating, relocating] = phases_;
   heap_.journal.phase(marking, [&] { mark(sources); });
-  heap_.journal.phase(computing, plan);
+  heap_.journal.phase(computing, [&] { plan(); });
   heap_.journal.phase(updating, [&] { update_roots(); });
   heap_.journal.phase(relocating, [&] { relocate(starts); });
 }
