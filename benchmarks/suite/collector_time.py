@@ -16,6 +16,11 @@ from table import Table, number
 Medians = dict[tuple[str, str], float]
 
 
+def tuned(collector: str) -> dict[str, Any]:
+    """Else a copying collector would pay for the page faults that the program takes under the others."""
+    return {"name": collector, "collector": collector, "options": {"huge_pages": True, "pre_touch": True}}
+
+
 def compare(bench: Bench, names: list[str], configs: list[dict[str, Any]], column: str,
             heap: str = "256m") -> Medians:
     """By workload and config, of one iteration."""
@@ -42,7 +47,7 @@ def against_twins(bench: Bench) -> None:
     configs: list[dict[str, Any]] = []
     for name in collectors:
         flags = [f"-XX:+Use{TWINS.get(name, 'Serial')}GC", *PAGES, PRE_TOUCH]
-        configs += [{"name": name, "collector": name, "options": {"huge_pages": True, "pre_touch": True}},
+        configs += [tuned(name),
                     {"name": f"twin of {name}", "hotspot": flags, "jdk": str(bench.jdks[25].resolve().parents[1])}]
     cpu = compare(bench, names, configs, "collector_cpu_ms")
     table = Table("The collector's CPU time in ms, and the twin's over it", "Program", *(f"`{c}`" for c in collectors))
@@ -56,7 +61,7 @@ def against_twins(bench: Bench) -> None:
 def generational_immixes(bench: Bench) -> None:
     """The generational Immixes on the large programs: half the collector's CPU time of immix."""
     names, collectors = bench.chosen(REAL_PROGRAMS), bench.chosen(["sticky-immix", "gen-immix"])
-    configs = [{"name": name, "collector": name} for name in ["immix", *collectors]]
+    configs = [tuned(name) for name in ["immix", *collectors]]
     cpu = compare(bench, names, configs, "collector_cpu_ms")
     table = Table("The collector's CPU time in ms on `immix`, and that over each other's", "Program", "`immix`",
                   *(f"`{own}`" for own in collectors))
@@ -70,8 +75,7 @@ def generational_immixes(bench: Bench) -> None:
 def lxr_against_g1(bench: Bench) -> None:
     """lxr on the large programs in twice the minimum heap: g1's wall and CPU time, and half its p99 pause."""
     names = bench.chosen(REAL_PROGRAMS)
-    options = {"huge_pages": True, "pre_touch": True}
-    configs = [{"name": name, "collector": name, "options": options} for name in ["g1", "lxr"]]
+    configs = [tuned(name) for name in ["g1", "lxr"]]
     wall = compare(bench, names, configs, "wall_ms", "2x")
     cpu = summarise(bench, "runs.csv", "cpu_ms", median)
     tail = summarise(bench, "pauses.csv", "duration_ms", lambda each: sorted(each)[math.ceil(0.99 * len(each)) - 1])

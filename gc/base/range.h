@@ -29,6 +29,10 @@ struct Range {
   bool contains(Ref object) const { return contains(address_of(object)); }
 };
 
+inline void prefetch_for_write(Range range) {
+  for (Address line = range.begin; line < range.end; line += kCacheLineBytes) prefetch_for_write(line);
+}
+
 /// A Range in the terms of references, which need not be decoded to be tested.
 class RefRange {
  public:

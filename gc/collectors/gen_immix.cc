@@ -26,7 +26,7 @@ class GenImmix final : public StickyImmix {
   void trace_young() override {
     space_.start_young_trace();
     // The headroom is left for defragmentation.
-    ImmixTracer::run(heap_, workers_, space_, {.limit = sizing_.max(), .uses_holes = true},
+    ImmixTracer::run(heap_, workers_, space_, {.limit = sizing_.max(), .holes = BlockSpace::Holes::all},
                      [this](ImmixTracer::Parallel& tracer) { trace_from_old(tracer); });
   }
 

@@ -14,7 +14,9 @@
 namespace gc {
 
 StickyImmix::StickyImmix(HeapContext& heap)
-    : Immix(heap), remembered_(heap, space_.mark_table()), room_after_full_(room()), room_(room()) {}
+    : Immix(heap), remembered_(heap, space_.mark_table()), room_after_full_(room()), room_(room()) {
+  space_.prepare_table(remembered_.memory_of(heap.range()));
+}
 
 /// Old garbage piles up, so each young collection leaves less room than the last.
 bool StickyImmix::is_full_due() const {

@@ -3,8 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "gc/config/common_options.h"
-
 namespace gc {
 namespace {
 
@@ -19,11 +17,9 @@ CountedSpace::CountedSpace(HeapContext& heap, ImmixSpace& blocks)
       log(heap.range(), heap.tables),
       heap_(heap),
       counts_(heap.range(), heap.tables, "counts"),
-      lines_([&blocks](Range block) { return marked_lines(blocks.mark_table(), block); }),
       is_unswept_(number_of(blocks.range().end)) {
-  prepare_table(counts_.memory_of(heap.range()));
-  prepare_table(log.table().memory_of(heap.range()));
-  prepare_table(blocks.mark_table().memory_of(heap.range()));
+  blocks.prepare_table(counts_.memory_of(heap.range()));
+  blocks.prepare_table(log.table().memory_of(heap.range()));
   for (const char* name : kFigureNames) heap.journal.figure(name) = 0;
 }
 
@@ -36,11 +32,10 @@ void CountedSpace::add_to(Figure figure, size_t bytes) {
   heap_.journal.figure(kFigureNames[static_cast<size_t>(figure)]) += static_cast<double>(bytes);
 }
 
-void CountedSpace::prepare_table(Range table) const {
-  if (heap_.settings.flag(kHugePages)) use_huge_pages(table);
-  if (!heap_.settings.flag(kPreTouch)) return;
-  size_t blocks_in_all = blocks.range().size() / blocks.block_bytes();
-  populate({table.begin, table.begin + table.size() / blocks_in_all * (blocks.capacity() / blocks.block_bytes())});
+void CountedSpace::prefetch_tables(Range block) const {
+  for (Range table : {blocks.mark_table().memory_of(block), log.table().memory_of(block), counts_.memory_of(block)}) {
+    prefetch_for_write(table);
+  }
 }
 
 void CountedSpace::watch_other_slots(Ref object, const Type& type) {

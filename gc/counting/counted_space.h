@@ -38,6 +38,9 @@ class CountedSpace {
       watch_other_slots(object, type);
   }
 
+  /// Before objects are admitted to a block: its parts of the tables are seldom in the cache.
+  void prefetch_tables(Range block) const;
+
   /// Keeps a counted object until the next pause, whatever its count.
   void hold(Ref object) {
     if (counts().is_held(object)) return;
@@ -55,10 +58,12 @@ class CountedSpace {
   bool has_unswept_blocks() const { return has_unswept_; }
   /// Mutators may be running.
   void sweep_freed_blocks(Budget& budget);
-  void sweep_block(Address begin) { blocks.sweep_block(begin, lines_); }
+  void sweep_block(Address begin) { 
+    blocks.sweep_block(begin, marked_lines(blocks.mark_table(), {begin, begin + blocks.block_bytes()}));
+  }
   /// In a pause: frees the lines of the young objects that were not counted, or were copied.
   void sweep_new_blocks() {
-    blocks.sweep_new(lines_);
+    blocks.sweep_young();
     extent_ = blocks.used_range();
   }
   /// All counted objects lie in it. Unlike the blocks' used range, no mutator changes it.
@@ -80,9 +85,6 @@ class CountedSpace {
   size_t take_young_bytes();
   void add_to(Figure figure, size_t bytes);
 
-  /// Gives a side table huge pages, and touches it beforehand, if the heap is treated so. Pauses use it at random.
-  void prepare_table(Range table) const;
-
   /// For the verifier.
   const char* check_slot(const Ref& slot) const;
 
@@ -96,7 +98,6 @@ class CountedSpace {
 
   HeapContext& heap_;
   StickyCounts::Table counts_;
-  LineSource lines_;
   Range extent_;
   size_t allocated_at_pause_ = 0;
   std::vector<Address> unswept_;

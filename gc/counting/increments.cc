@@ -6,18 +6,26 @@
 #include "gc/object/copy.h"
 
 namespace gc {
+namespace {
+
+/// A block with few holes takes the pause as long to prepare and to sweep as one with many. So it waits until free
+/// blocks are scarce.
+CopyAllocator::Room room_for_copies(const CountedSpace& space) {
+  bool are_scarce = space.blocks.free_block_bytes() < space.blocks.capacity() / 4;
+  return {.holes = are_scarce ? BlockSpace::Holes::all : BlockSpace::Holes::roomy,
+          .prepare = [&space](Range block) { space.prefetch_tables(block); }};
+}
+
+}  // namespace
 
 Increments::Increments(HeapContext& heap, CountedSpace& space, const SnapshotTrace& trace, SparseBlocks& sparse)
     : StackTracer(heap, heap.range(), {}),
       space_(space),
       trace_(trace),
       sparse_(sparse),
-      evacuates_(heap.settings.flag(kYoungEvacuation)),
-      copies_(space.blocks, {.uses_holes = true}) {}
-
-[[gnu::always_inline]] inline bool Increments::may_move(Ref object) const {
-  const BlockSpace::Block& block = space_.blocks.block(address_of(object));
-  return evacuates_ && block.state == BlockSpace::State::young && block.pins == 0 && !block.had_large_object;
+      fates_(space.blocks.fates()),
+      copies_(space.blocks, room_for_copies(space)) {
+  if (heap.settings.flag(kYoungEvacuation)) space.blocks.start_young_trace();
 }
 
 [[gnu::always_inline]] inline Ref Increments::promote(Ref object, Stack& stack, TypeCache& types, Range& free,
@@ -26,11 +34,14 @@ Increments::Increments(HeapContext& heap, CountedSpace& space, const SnapshotTra
   if (header.is_forwarded()) return header.forwardee(object);
   Type& type = types.of(header);
   size_t bytes = type.size_of(object);
-  if (Address place = may_move(object) ? copies_.allocate(free, bytes) : nullptr) {
+  if (Address place = fates_.of(object) == Fate::evacuate ? copies_.allocate(free, bytes) : nullptr) {
     move_bytes(place, address_of(object), bytes);
     set_header(object, Header::forwarding_to(ref_at(place)));
     object = ref_at(place);
     survivors.copied_bytes += bytes;
+  } else {
+    // Its block will not be free, so the others there may as well stay.
+    fates_.set(object, Fate::mark);
   }
   survivors.objects++;
   survivors.bytes += bytes;
@@ -73,9 +84,10 @@ void Increments::follow_edges(size_t budget) {
   bool remembers = sparse_.are_chosen();
   TypeCache types(heap_.types.entries());
   auto prefetch = [counted, counts](Ref* slot) {
-    counts.prefetch(*slot);
-    counted.prefetch(*slot);
-    prefetch_object(*slot, kCacheLineBytes / 2 - 1);
+    Ref object = *slot;
+    counts.prefetch(object);
+    counted.prefetch(object);
+    prefetch_object(object, kCacheLineBytes / 2 - 1);
   };
   stack.drain(budget, prefetch, [&](Ref* slot) __attribute__((always_inline)) {
     Ref object = *slot;

@@ -35,12 +35,11 @@ class Increments final : public StackTracer<Ref*, EveryObject> {
   void follow_edges(size_t budget) override;
   /// Where a young object lives from now on.
   Ref promote(Ref object, Stack& stack, TypeCache& types, Range& free, Survivors& survivors);
-  bool may_move(Ref object) const;
 
   CountedSpace& space_;
   const SnapshotTrace& trace_;
   SparseBlocks& sparse_;
-  bool evacuates_;
+  Fates fates_;
   CopyAllocator copies_;
   Range free_;
   Survivors survivors_;

@@ -56,6 +56,7 @@ class SlotLog {
 
   /// It watches the slots whose values are counted.
   LogTable& table() { return table_; }
+  const LogTable& table() const { return table_; }
   LogBits bits() const { return table_.bits(); }
 
   /// Any thread may ask. It lacks what the buffers hold.

@@ -4,7 +4,7 @@ namespace gc {
 
 SnapshotTrace::SnapshotTrace(HeapContext& heap, CountedSpace& space)
     : marker(heap), heap_(heap), space_(space), marks_(heap.range(), heap.tables, "snapshot marks") {
-  space.prepare_table(marks_.memory_of(heap.range()));
+  space.blocks.prepare_table(marks_.memory_of(heap.range()));
 }
 
 void SnapshotTrace::start() {

@@ -62,7 +62,7 @@ bool SparseBlocks::find_slots(Budget& budget) {
 
 std::vector<Ref> SparseBlocks::copy_objects(const SnapshotTrace& trace) {
   std::vector<Ref> copies;
-  CopyAllocator allocator(space_.blocks, {.uses_holes = true});
+  CopyAllocator allocator(space_.blocks, {.holes = BlockSpace::Holes::all});
   Range free;
   size_t copied_bytes = 0;
   size_t emptied_bytes = 0;

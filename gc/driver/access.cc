@@ -59,8 +59,8 @@ void Mutator::store_slowly(Ref object, Slot& slot, Ref value) {
 
 bool Mutator::has_slow_path(Ref object, std::span<Ref> slots) const {
   if (slots.empty()) return false;
-  // The slow path looks at each slot's bit anyway.
-  return (kind_ == BarrierKind::field_log && slots.size() > 1) || own_.needs_slow_path(kind_, object, slots.front());
+  if (kind_ == BarrierKind::field_log) return own_.log_bits.is_any_unlogged(slots);
+  return own_.needs_slow_path(kind_, object, slots.front());
 }
 
 void Mutator::before_write(Ref object, std::span<Ref> slots) {

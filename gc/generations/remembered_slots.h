@@ -21,6 +21,7 @@ class RememberedSlots {
   RememberedSlots(HeapContext& heap, const MarkTable& marks);
 
   LogBits log_bits() const { return log_.bits(); }
+  Range memory_of(Range range) const { return log_.memory_of(range); }
   std::unique_ptr<SlowPaths> new_slow_paths() const;
 
   /// Before a young collection marks anything: empties the set, whose slots are in `range`, into a list for trace().

@@ -76,6 +76,17 @@ struct LogBits {
   bool is_unlogged(const void* place) const {
     return (std::atomic_ref(word_of(place)).load(std::memory_order_acquire) & bit_of(place)) != 0;
   }
+
+  /// `slots` must not be empty.
+  bool is_any_unlogged(std::span<const Ref> slots) const {
+    uint64_t* word = &word_of(&slots.front());
+    uint64_t bits = std::atomic_ref(*word).load(std::memory_order_acquire) & -bit_of(&slots.front());
+    while (word != &word_of(&slots.back())) {
+      if (bits != 0) return true;
+      bits = std::atomic_ref(*++word).load(std::memory_order_acquire);
+    }
+    return (bits & (2 * bit_of(&slots.back()) - 1)) != 0;
+  }
 };
 
 /// Which loaded references take the slow path: while it is on, those into the regions that have a byte set.

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "gc/config/common_options.h"
 #include "gc/spaces/bump_space.h"
 
 namespace gc {
@@ -37,6 +38,13 @@ BlockSpace::BlockSpace(HeapContext& heap, Range range, size_t capacity)
       high_water_(range.begin),
       untouched_(range.begin) {
   heap.tables.declare("blocks", range.size() / block_bytes() * sizeof(Block));
+}
+
+void BlockSpace::prepare_table(Range table) const {
+  if (heap_.settings.flag(kHugePages)) use_huge_pages(table);
+  if (!heap_.settings.flag(kPreTouch)) return;
+  size_t bytes_per_block = table.size() / (range_.size() / block_bytes());
+  populate({table.begin, table.begin + bytes_per_block * (capacity_ / block_bytes())});
 }
 
 Address BlockSpace::allocate(LocalAllocator& local, size_t bytes) {
@@ -125,21 +133,24 @@ bool BlockSpace::advance_to_hole(size_t bytes) {
 
 /// A block with holes. Empty if there is none.
 Range BlockSpace::take_for_mutator() {
-  if (lent_.empty()) return recycles_ ? take_recyclable() : Range{};
+  if (lent_.empty()) return recycles_ ? take_recyclable(Holes::all) : Range{};
   Address begin = lent_.back();
   lent_.pop_back();
   return reuse(begin);
 }
 
-Range BlockSpace::take_recyclable() {
-  for (auto [blocks, is_in] : {std::pair(&roomy_, &Block::is_roomy), std::pair(&recyclable_, &Block::is_queued)}) {
-    while (!blocks->empty()) {
-      Address begin = blocks->back();
-      blocks->pop_back();
-      Block& block = block_at(begin);
-      block.*is_in = false;
-      if (block.state == State::recyclable && !block.is_candidate) return reuse(begin);
-    }
+Range BlockSpace::take_recyclable(Holes holes) {
+  Range memory = take_from(roomy_, &Block::is_roomy);
+  return memory.empty() && holes == Holes::all ? take_from(recyclable_, &Block::is_queued) : memory;
+}
+
+Range BlockSpace::take_from(std::vector<Address>& blocks, bool Block::* is_in) {
+  while (!blocks.empty()) {
+    Address begin = blocks.back();
+    blocks.pop_back();
+    Block& block = block_at(begin);
+    block.*is_in = false;
+    if (block.state == State::recyclable && !block.is_candidate) return reuse(begin);
   }
   return {};
 }

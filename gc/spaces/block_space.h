@@ -36,6 +36,9 @@ class BlockSpace {
     young,   ///< It was free, so it has only new objects.
   };
 
+  /// The recyclable blocks whose holes may be used. A roomy one is a third free.
+  enum class Holes : uint8_t { none, roomy, all };
+
   /// The figures are those of its last sweep.
   struct Block {
     LineMap lines{};
@@ -59,21 +62,24 @@ class BlockSpace {
   /// `capacity` limits the bytes of the blocks that mutators may fill. The rest of `range` is for evacuation.
   BlockSpace(HeapContext& heap, Range range, size_t capacity);
 
+  /// Gives a side table huge pages, and touches it beforehand, if the heap is treated so. Pauses use it at random.
+  void prepare_table(Range table) const;
+
   // Any thread may call these.
 
   /// Null if there is no room. `local` may get more of the object's hole.
   Address allocate(LocalAllocator& local, size_t bytes);
   /// Counts the pins in the object's block, from which a collector evacuates nothing while there are any.
   void pin(Ref object, int change) { std::atomic_ref(block_at(address_of(object)).pins) += change; }
-  /// Sweeps one block while mutators allocate. Returns false, and leaves it alone, if it is free or has new objects.
-  bool sweep_block(Address begin, const LineSource& source);
+  /// Sweeps one block while mutators allocate, unless it is free or has new objects.
+  void sweep_block(Address begin, const BlockUse& use);
 
   // These are for pauses.
 
   /// Frees each block with no line in use, and queues those with holes to be recycled. None is a candidate afterwards.
   void sweep(const LineSource& source);
-  /// The same for new_blocks() alone. Returns those that are not free now.
-  std::vector<Address> sweep_new(const LineSource& source);
+  /// The same for new_blocks() alone.
+  void sweep_new(const LineSource& source);
   /// Where each block with new objects begins.
   std::span<const Address> new_blocks() const { return new_blocks_; }
 
@@ -144,7 +150,9 @@ class BlockSpace {
   bool advance_to_hole(size_t bytes);
   Range take_for_mutator();
   void queue(Address begin);
-  Range take_recyclable();
+  void note_if_roomy(Address begin);
+  Range take_recyclable(Holes holes);
+  Range take_from(std::vector<Address>& blocks, bool Block::* is_in);
   Range reuse(Address begin);
   bool take_young_blocks(Range& cursor, size_t bytes);
   bool take_free_blocks(Range& cursor, size_t bytes, size_t limit, State state);
@@ -152,7 +160,7 @@ class BlockSpace {
   Range next_hole(Range rest) const;
 
   void sweep_each(std::span<const Address> blocks, const LineSource& source);
-  void measure(Address begin, const LineSource& source);
+  void record(Address begin, const BlockUse& use);
   void count_candidate(const Block& block, int change);
   void survey_holes(Survey& survey, Range rest) const;
 
@@ -171,8 +179,8 @@ class BlockSpace {
   std::mutex mutex_;
   PageAllocator free_blocks_;
   std::vector<Address> recyclable_;  ///< The lowest is last, and is taken first. Some may no longer be recyclable.
-  /// Those of them that sweep_block() has found a third free, which come first. Else the same few blocks would be
-  /// filled again as soon as they had one hole.
+  /// Those of them that have become roomy since the last whole sweep, which come first. Else the same few blocks would
+  /// be filled again as soon as they had one hole.
   std::vector<Address> roomy_;
   std::vector<Address> lent_;
   std::vector<Address> new_blocks_;

@@ -1,5 +1,6 @@
 // How a BlockSpace gets its memory back.
 
+#include <ranges>
 #include <utility>
 
 #include "gc/spaces/block_space.h"
@@ -17,12 +18,11 @@ void BlockSpace::sweep(const LineSource& source) {
   while (high_water_ > range_.begin && block_at(high_water_ - 1).state == State::free) high_water_ -= block_bytes();
 }
 
-std::vector<Address> BlockSpace::sweep_new(const LineSource& source) {
+void BlockSpace::sweep_new(const LineSource& source) {
   std::vector<Address> blocks = new_blocks_;
   std::ranges::sort(blocks);
   sweep_each(blocks, source);
-  std::erase_if(blocks, [this](Address begin) { return block_at(begin).state == State::free; });
-  return blocks;
+  for (Address begin : blocks | std::views::reverse) note_if_roomy(begin);
 }
 
 /// `blocks` ascend, and all that have new objects are among them.
@@ -36,7 +36,7 @@ void BlockSpace::sweep_each(std::span<const Address> blocks, const LineSource& s
   auto queued = std::ssize(recyclable_);
   Range free;
   for (Address begin : blocks) {
-    measure(begin, source);
+    record(begin, source(block_from(begin)));
     if (block_at(begin).state == State::recyclable) queue(begin);
     if (block_at(begin).state != State::free) continue;
     if (free.end != begin) free_blocks_.free(std::exchange(free, {begin, begin}));
@@ -48,19 +48,23 @@ void BlockSpace::sweep_each(std::span<const Address> blocks, const LineSource& s
   unused_hole_bytes_ = occupied_bytes() - line_bytes() - candidate_hole_bytes_;
 }
 
-bool BlockSpace::sweep_block(Address begin, const LineSource& source) {
+void BlockSpace::sweep_block(Address begin, const BlockUse& use) {
   std::scoped_lock lock(mutex_);
   Block& block = block_at(begin);
-  if (block.state == State::free || block.has_new_objects()) return false;
+  if (block.state == State::free || block.has_new_objects()) return;
   used_bytes_ -= block.live_bytes;
   if (!block.is_candidate) unused_hole_bytes_ -= block.hole_bytes;
-  measure(begin, source);
+  record(begin, use);
   used_bytes_ += block.live_bytes;
   if (!block.is_candidate) unused_hole_bytes_ += block.hole_bytes;
   if (block.state == State::free) free_blocks_.free(block_from(begin));
   if (block.state == State::recyclable) queue(begin);
+  note_if_roomy(begin);
+}
+
+void BlockSpace::note_if_roomy(Address begin) {
+  Block& block = block_at(begin);
   if (block.hole_bytes > block_bytes() / 3 && !std::exchange(block.is_roomy, true)) roomy_.push_back(begin);
-  return true;
 }
 
 void BlockSpace::queue(Address begin) {
@@ -68,10 +72,9 @@ void BlockSpace::queue(Address begin) {
 }
 
 /// Brings a block's state and figures up to date, and the totals with them. Only one thread writes those at a time.
-void BlockSpace::measure(Address begin, const LineSource& source) {
+void BlockSpace::record(Address begin, const BlockUse& use) {
   auto add = [](std::atomic<size_t>& total, size_t change) { total.store(total + change, std::memory_order_relaxed); };
   Block& block = block_at(begin);
-  BlockUse use = source(block_from(begin));
   size_t line_bytes = use.lines.count() * kLineBytes;
   add(live_bytes_, use.live_bytes - block.live_bytes);
   add(line_bytes_, line_bytes - block.lines.count() * kLineBytes);

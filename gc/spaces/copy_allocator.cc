@@ -4,7 +4,7 @@ namespace gc {
 
 Address CopyAllocator::refill(Range& free, size_t bytes) {
   if (space_.is_large(bytes)) return allocate_apart(large_, bytes);
-  Range hole = free.size() < BlockSpace::kLineBytes || !room_.uses_holes ? next_hole() : Range{};
+  Range hole = free.size() < BlockSpace::kLineBytes || room_.holes == Holes::none ? next_hole() : Range{};
   if (!hole.empty()) {
     retire(free);
     free = hole;
@@ -26,14 +26,22 @@ Address CopyAllocator::allocate_apart(Range& cursor, size_t bytes) {
 
 Range CopyAllocator::next_hole() {
   Range hole = space_.next_hole(rest_);
-  if (hole.empty() && room_.uses_holes) {
-    std::scoped_lock lock(space_.mutex_);
-    rest_ = space_.take_recyclable();
-    hole = space_.next_hole(rest_);
-  }
+  if (hole.empty() && room_.holes != Holes::none) hole = space_.next_hole(rest_ = take_recyclable());
   rest_.begin = hole.end;
-  if (hole.empty()) take_free_blocks(hole, space_.block_bytes());
+  if (hole.empty() && take_free_blocks(hole, space_.block_bytes()) && room_.prepare) room_.prepare(hole);
   return hole;
+}
+
+Range CopyAllocator::take_recyclable() {
+  std::unique_lock lock(space_.mutex_);
+  Range block = space_.take_recyclable(room_.holes);
+  lock.unlock();
+  if (room_.prepare) room_.prepare(block);
+  // The processor cannot foresee the jump from one hole to the next.
+  for (Range hole = space_.next_hole(block); !hole.empty(); hole = space_.next_hole({hole.end, block.end})) {
+    prefetch_for_write(Range{hole.begin, std::min(hole.end, hole.begin + 1024)});
+  }
+  return block;
 }
 
 bool CopyAllocator::take_free_blocks(Range& cursor, size_t bytes) {

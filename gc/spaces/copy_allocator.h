@@ -9,14 +9,17 @@ namespace gc {
 /// it is filling is the caller's, so that it can stay in registers.
 class CopyAllocator {
  public:
+  using Holes = BlockSpace::Holes;
+
   /// Where copies may go.
   struct Room {
     size_t limit = SIZE_MAX;  ///< On the space's occupied bytes.
-    bool uses_holes = false;  ///< Those of the recyclable blocks, before any free block.
+    Holes holes = Holes::none;  ///< Which are used before any free block.
     Range avoided{};          ///< Free blocks that are to stay so.
+    std::function<void(Range block)> prepare{};  ///< Is told of each block before copies go there.
   };
 
-  CopyAllocator(BlockSpace& space, Room room) : space_(space), room_(room) {}
+  CopyAllocator(BlockSpace& space, Room room) : space_(space), room_(std::move(room)) {}
 
   /// Room for an object, from `free` if it fits, or null if there is none. `free` starts out empty.
   [[gnu::always_inline]] Address allocate(Range& free, size_t bytes) {
@@ -36,6 +39,7 @@ class CopyAllocator {
   Address refill(Range& free, size_t bytes);
   Address allocate_apart(Range& cursor, size_t bytes);
   Range next_hole();
+  Range take_recyclable();
   bool take_free_blocks(Range& cursor, size_t bytes);
 
   BlockSpace& space_;

@@ -1,38 +1,34 @@
 #include "gc/spaces/immix_space.h"
 
+#include <cstring>
 #include <tuple>
 #include <utility>
 
 namespace gc {
 namespace {
 
-/// A bit for each quarter of a word of marks that is not zero.
-uint64_t lines_of(uint64_t marks) {
-  constexpr uint64_t kLowBits = 0x7fff'7fff'7fff'7fff;
-  constexpr uint64_t kGatherTopBits = 0x0000'2000'4000'8001;
-  uint64_t top_bits = (((marks & kLowBits) + kLowBits) | marks) & ~kLowBits;
-  return top_bits * kGatherTopBits >> 60;
+/// A bit for each of the eight lines whose marks begin at `words`, which is set if it has any.
+uint64_t lines_of(const uint64_t* words) {
+  static_assert(BlockSpace::kLineBytes == 16 * kWordBytes);
+  using Marks [[gnu::vector_size(16)]] = uint16_t;
+  using Flags [[gnu::vector_size(8)]] = int8_t;
+  constexpr uint64_t kOwnBitOfEachByte = 0x8040'2010'0804'0201;
+  constexpr uint64_t kSumBytes = 0x0101'0101'0101'0101;
+  Marks marks;
+  std::memcpy(&marks, words, sizeof(marks));
+  auto flags = std::bit_cast<uint64_t>(__builtin_convertvector(marks != 0, Flags));
+  return (flags & kOwnBitOfEachByte) * kSumBytes >> 56;
 }
 
 }  // namespace
 
 BlockUse marked_lines(const MarkTable& marks, Range block) {
   constexpr size_t kLinesPerWord = kBlockBytes / BlockSpace::kLineBytes;
-  static_assert(kLinesPerWord == 4);
+  BlockUse use{.live_bytes = count_marks(marks, block) * kWordBytes};
+  if (use.live_bytes == 0) return use;
   std::span<const uint64_t> words = marks.entries(block);
-  // Most young blocks are all dead, and the compiler tests many words at a time for that.
-  uint64_t any = 0;
-  for (uint64_t word : words) any |= word;
-  if (any == 0) return {};
-
-  BlockUse use;
-  for (size_t first = 0; first < words.size(); first += 64 / kLinesPerWord) {
-    uint64_t lines = 0;
-    for (size_t i = std::min(first + 64 / kLinesPerWord, words.size()); i-- > first;) {
-      lines = lines << kLinesPerWord | lines_of(words[i]);
-      use.live_bytes += std::popcount(words[i]) * kWordBytes;
-    }
-    use.lines.words[first * kLinesPerWord / 64] = lines;
+  for (size_t line = 0; line < words.size() * kLinesPerWord; line += 8) {
+    use.lines.words[line / 64] |= lines_of(&words[line / kLinesPerWord]) << (line % 64);
   }
   return use;
 }
@@ -47,6 +43,7 @@ ImmixSpace::ImmixSpace(HeapContext& heap, Range range, size_t capacity)
       marks_(range, heap.tables, "marks"),
       fates_(reinterpret_cast<uintptr_t>(range.end) / block_bytes() + 1) {
   heap.tables.declare("blocks", range.size() / block_bytes() * sizeof(Fate));
+  prepare_table(marks_.memory_of(range));
 }
 
 Fates ImmixSpace::fates() const { return {fates_.as<Fate>(), block_shift() - std::countr_zero(kWordBytes)}; }
@@ -90,7 +87,13 @@ void ImmixSpace::sweep_whole() {
 }
 
 std::vector<Address> ImmixSpace::sweep_young() {
-  return sweep_new([this](Range block) { return end_trace(block); });
+  std::vector<Address> with_survivors;
+  sweep_new([&](Range memory) {
+    BlockUse use = end_trace(memory);
+    if (use.live_bytes > block(memory.begin).live_bytes) with_survivors.push_back(memory.begin);
+    return use;
+  });
+  return with_survivors;
 }
 
 void ImmixSpace::choose_best(size_t room_bytes, size_t most_hole_bytes, auto gain_of) {

@@ -72,7 +72,7 @@ class ImmixSpace : public BlockSpace {
 
   // After a trace.
   void sweep_whole();
-  /// Returns the blocks that it swept and that have survivors.
+  /// Returns the blocks that have more marks than at their last sweep.
   std::vector<Address> sweep_young();
 
   // Just after a sweep, these may pick the candidates, the blocks that the next whole trace evacuates.

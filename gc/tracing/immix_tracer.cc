@@ -7,7 +7,7 @@ namespace gc {
 size_t ImmixTracer::run(HeapContext& heap, Workers& workers, ImmixSpace& space, CopyAllocator::Room room,
                         const std::function<void(Parallel&)>& trace) {
   Parallel tracer(workers, [&](size_t /*worker*/) { return ImmixTracer(heap, space, room); });
-  if (space.candidates() != 0 && !room.uses_holes) {
+  if (space.candidates() != 0 && room.holes == BlockSpace::Holes::none) {
     size_t free_bytes = std::min(room.limit, space.range().size()) - std::min(room.limit, space.occupied_bytes());
     tracer.limit_workers(1 + free_bytes / space.block_bytes() / ImmixSpace::kBlocksPerHelper);
   }
