@@ -33,8 +33,11 @@ class GenImmix final : public StickyImmix {
   void plan_after_young(double survival) override {
     constexpr double kMargin = 1.25;
     reserve_ = std::min(1.0, std::max(survival * kMargin, reserve_ / 2));
+    StickyImmix::plan_after_young(survival);
     size_nursery(0);
   }
+
+  bool evacuates_young_blocks() const override { return true; }
 
   /// A full collection empties the nursery too. Only defragmentation, which wins it back, may use the headroom.
   void trace_whole_heap() override {
@@ -44,13 +47,12 @@ class GenImmix final : public StickyImmix {
     }
     if (space_.candidates() == 0) return StickyImmix::trace_whole_heap();
     size_t blocks = space_.candidates();
-    heap_.journal.explain(fmt::format("Evacuated {} blocks, copying {}K", blocks, mark_and_evacuate(limit) >> 10));
+    size_t copied_bytes = mark_and_evacuate({.limit = limit});
+    heap_.journal.explain(fmt::format("Evacuated {} blocks, copying {}K", blocks, copied_bytes >> 10));
   }
 
-  /// Promotion into the emptiest blocks would keep them from ever being free. So they wait for the next full
-  /// collection to evacuate them, and their holes serve the nursery meanwhile.
-  void plan_after_full(size_t wanted_bytes, size_t /*skipped_hole_bytes*/) override {
-    if (may_defragment()) space_.choose_emptiest(space_.headroom_bytes());
+  void plan_after_full(size_t wanted_bytes, size_t skipped_hole_bytes) override {
+    StickyImmix::plan_after_full(wanted_bytes, skipped_hole_bytes);
     size_nursery(wanted_bytes);
   }
 
@@ -64,17 +66,13 @@ class GenImmix final : public StickyImmix {
 
   void size_nursery(size_t wanted_bytes) {
     size_t goal = nursery_goal();
-    bool lacks_blocks = !space_.has_free_blocks_for(std::max(wanted_bytes, kWordBytes));
-    // A quarter is to be free blocks, for the objects that fit no hole.
-    size_t in_holes = space_.lend_candidates(lacks_blocks ? SIZE_MAX : goal / 4 * 3);
-    size_t in_blocks =
-        std::min(align_up(goal - std::min(goal, in_holes), space_.block_bytes()), space_.free_block_bytes());
+    size_t in_blocks = std::min(align_up(goal, space_.block_bytes()), space_.free_block_bytes());
     space_.limit_young_blocks(in_blocks);
 
     // If the mature space has most of the room in its holes, new objects have to go there too, and stay.
-    bool recycles = lacks_blocks || in_holes + in_blocks < goal / 2;
+    bool recycles = in_blocks < goal / 2 || !space_.has_free_blocks_for(std::max(wanted_bytes, kWordBytes));
     space_.set_recycling(recycles);
-    if (recycles) in_holes += space_.unused_hole_bytes();
+    size_t in_holes = recycles ? space_.unused_hole_bytes() : 0;
 
     nursery_bytes_ = in_holes + in_blocks;
     if (!heap_.journal.pause().kind) return;

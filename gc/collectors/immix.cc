@@ -38,10 +38,9 @@ Immix::Immix(HeapContext& heap)
 void Immix::collect(size_t wanted_bytes) {
   size_t skipped_hole_bytes = wanted_bytes != 0 ? space_.skipped_hole_bytes() : 0;
   trace_whole_heap();
+  if (evacuates_young_blocks() && may_defragment()) regain_free_blocks(skipped_hole_bytes);
   resize(wanted_bytes);
-  if (wanted_bytes != 0 && may_defragment()) {
-    space_.make_room_for(wanted_bytes, [this](std::string_view reason) { defragment(reason); });
-  }
+  if (wanted_bytes != 0 && may_defragment()) make_room_for(wanted_bytes);
   plan_after_full(wanted_bytes, skipped_hole_bytes);
 }
 
@@ -70,20 +69,20 @@ void Immix::mark() {
   sweep();
 }
 
-size_t Immix::mark_and_evacuate(size_t limit) {
+size_t Immix::mark_and_evacuate(CopyAllocator::Room room) {
   size_t copied_bytes = 0;
+  room.avoided = space_.chosen_run();
   heap_.journal.phase("Mark and evacuate live objects", [&] {
     space_.start_whole_trace();
-    copied_bytes = ImmixTracer::run(heap_, workers_, space_, {.limit = limit, .avoided = space_.chosen_run()},
-                                    [&](Tracer& tracer) { heap_.trace(tracer); });
+    copied_bytes = ImmixTracer::run(heap_, workers_, space_, room, [&](Tracer& tracer) { heap_.trace(tracer); });
   });
   sweep();
   return copied_bytes;
 }
 
-void Immix::defragment(std::string_view reason) {
+void Immix::defragment(std::string_view reason, const CopyAllocator::Room& room) {
   size_t blocks = space_.candidates();
-  size_t copied_bytes = mark_and_evacuate(space_.range().size());
+  size_t copied_bytes = mark_and_evacuate(room);
   heap_.journal.explain(
       fmt::format("Defragmented {} blocks, copying {}K, because {}", blocks, copied_bytes >> 10, reason));
 }
@@ -95,11 +94,46 @@ void Immix::sweep() {
 /// Just after a sweep. Empty if there is none.
 std::string_view Immix::reason_to_defragment(size_t skipped_hole_bytes) const {
   if (heap_.settings.integer(kStress) != 0) return "of stress";
-  auto tolerable =
-      static_cast<size_t>(static_cast<double>(space_.capacity()) * heap_.settings.number(kWastePercent) / 100);
-  if (skipped_hole_bytes > tolerable) return "allocation could not use the holes";
-  if (space_.line_bytes() - space_.used_bytes() > tolerable) return "many lines are mostly empty";
+  if (skipped_hole_bytes > tolerable_waste()) return "allocation could not use the holes";
+  if (space_.line_bytes() - space_.used_bytes() > tolerable_waste()) return "many lines are mostly empty";
   return {};
+}
+
+size_t Immix::tolerable_waste() const {
+  return static_cast<size_t>(static_cast<double>(space_.capacity()) * heap_.settings.number(kWastePercent) / 100);
+}
+
+/// The last resort, when enough is free for an object but not in one piece. Each trace evacuates into the blocks that
+/// the last one emptied.
+void Immix::make_room_for(size_t bytes) {
+  if (space_.used_bytes() + bytes > space_.capacity()) return;
+  for (size_t before = SIZE_MAX; space_.occupied_bytes() < before && !space_.has_room_for(bytes);) {
+    before = space_.occupied_bytes();
+    if (space_.has_free_blocks_for(bytes)) {
+      space_.choose_run(bytes);
+      return defragment("an object needs a longer run");
+    }
+    space_.choose_emptiest(space_.range().size() - before);
+    if (space_.candidates() != 0) defragment("an object needs free blocks");
+    if (space_.occupied_bytes() >= before) defragment_into_holes("no more blocks came free");
+  }
+}
+
+/// Young survivors that find no room stay where they are, and so turn free blocks into holes.
+void Immix::regain_free_blocks(size_t skipped_hole_bytes) {
+  size_t free_bytes = space_.range().size() - space_.occupied_bytes();
+  size_t headroom = space_.range().size() - sizing_.max();
+  if (free_bytes < headroom / 2) {
+    defragment_into_holes("the headroom is used up");
+  } else if (skipped_hole_bytes > tolerable_waste() && free_bytes < headroom + space_.unused_hole_bytes() / 3) {
+    defragment_into_holes("most free memory is in holes");
+  }
+}
+
+/// It needs no free block, but it may run out of holes. So it leaves the headroom alone.
+void Immix::defragment_into_holes(std::string_view reason) {
+  space_.choose_to_fill_holes();
+  if (space_.candidates() != 0) defragment(reason, {.limit = space_.capacity(), .holes = BlockSpace::Holes::all});
 }
 
 /// Holes count as free, but the waiting object may need free blocks.

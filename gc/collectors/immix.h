@@ -2,6 +2,7 @@
 
 #include "gc/heap/collector.h"
 #include "gc/heap/pinning.h"
+#include "gc/spaces/copy_allocator.h"
 #include "gc/spaces/immix_space.h"
 #include "gc/spaces/sizing.h"
 #include "gc/threads/workers.h"
@@ -28,13 +29,15 @@ class Immix : public Collector, public Pinning {
   void survey(Survey& survey) const override { space_.survey(survey); }
 
  protected:
+  /// If so, it depends on free blocks, and a full collection traces again if it must to have some.
+  virtual bool evacuates_young_blocks() const { return false; }
   /// The first trace of a full collection, and its sweep.
   virtual void trace_whole_heap();
   /// The end of a full collection.
   virtual void plan_after_full(size_t wanted_bytes, size_t skipped_hole_bytes);
 
-  /// Marks, evacuates the candidates while no more than `limit` is occupied, and sweeps. Returns the bytes copied.
-  size_t mark_and_evacuate(size_t limit);
+  /// Marks, evacuates the candidates as far as there is room, and sweeps. Returns the bytes copied.
+  size_t mark_and_evacuate(CopyAllocator::Room room);
 
   void resize(size_t wanted_bytes);
   bool may_defragment() const;
@@ -48,8 +51,12 @@ class Immix : public Collector, public Pinning {
 
  private:
   void mark();
-  void defragment(std::string_view reason);
+  void regain_free_blocks(size_t skipped_hole_bytes);
+  void make_room_for(size_t bytes);
+  void defragment(std::string_view reason, const CopyAllocator::Room& room = {});
+  void defragment_into_holes(std::string_view reason);
   void sweep();
+  size_t tolerable_waste() const;
   std::string_view reason_to_defragment(size_t skipped_hole_bytes) const;
 
   std::string_view reason_;  ///< Why the space has candidates.

@@ -264,7 +264,8 @@ class Lxr final : public Immix, public ConcurrentCollection, public EagerFreeing
     return triggers_.free_bytes() >= space_.capacity() / kLeastShare && space_.has_room_for(bytes);
   }
 
-  /// A full collection leaves sparse blocks to the next trace.
+  bool evacuates_young_blocks() const override { return true; }
+  /// The next snapshot trace picks its own sparse blocks.
   void plan_after_full(size_t /*wanted_bytes*/, size_t /*skipped_hole_bytes*/) override {}
 
   CountedSpace counted_;

@@ -58,7 +58,7 @@ class CountedSpace {
   bool has_unswept_blocks() const { return has_unswept_; }
   /// Mutators may be running.
   void sweep_freed_blocks(Budget& budget);
-  void sweep_block(Address begin) { 
+  void sweep_block(Address begin) {
     blocks.sweep_block(begin, marked_lines(blocks.mark_table(), {begin, begin + blocks.block_bytes()}));
   }
   /// In a pause: frees the lines of the young objects that were not counted, or were copied.

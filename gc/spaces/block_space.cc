@@ -76,7 +76,7 @@ Range BlockSpace::take_own_block(const LocalAllocator& local) {
   Range memory = take_for_mutator();
   if (!memory.empty()) {
     used_bytes_ += block_at(memory.begin).hole_bytes;
-    if (!block_at(memory.begin).is_candidate) unused_hole_bytes_ -= block_at(memory.begin).hole_bytes;
+    unused_hole_bytes_ -= block_at(memory.begin).hole_bytes;
   } else if (take_young_blocks(memory, block_bytes())) {
     used_bytes_ += block_bytes();
   } else {
@@ -107,7 +107,7 @@ Range* BlockSpace::find_room(size_t bytes) {
   auto has_room = [&](Range& cursor) { return bytes <= cursor.size() || take_young_blocks(cursor, bytes); };
   if (is_large(bytes)) {
     if (has_room(large_)) return &large_;
-  } else if (bytes > kLineBytes && bytes > hole_.size() && (!lent_.empty() || (recycles_ && !recyclable_.empty()))) {
+  } else if (bytes > kLineBytes && bytes > hole_.size() && recycles_ && !recyclable_.empty()) {
     // To look for a hole that fits a medium object would waste all the shorter ones on the way.
     if (has_room(overflow_)) return &overflow_;
   }
@@ -125,19 +125,14 @@ bool BlockSpace::advance_to_hole(size_t bytes) {
     hole_ = next_hole(rest_);
     rest_.begin = hole_.end;
     if (bytes <= hole_.size()) {
-      if (!block_at(hole_.begin).is_candidate) unused_hole_bytes_ -= hole_.size();
+      unused_hole_bytes_ -= hole_.size();
       return true;
     }
   }
 }
 
 /// A block with holes. Empty if there is none.
-Range BlockSpace::take_for_mutator() {
-  if (lent_.empty()) return recycles_ ? take_recyclable(Holes::all) : Range{};
-  Address begin = lent_.back();
-  lent_.pop_back();
-  return reuse(begin);
-}
+Range BlockSpace::take_for_mutator() { return recycles_ ? take_recyclable(Holes::all) : Range{}; }
 
 Range BlockSpace::take_recyclable(Holes holes) {
   Range memory = take_from(roomy_, &Block::is_roomy);
@@ -150,26 +145,12 @@ Range BlockSpace::take_from(std::vector<Address>& blocks, bool Block::* is_in) {
     blocks.pop_back();
     Block& block = block_at(begin);
     block.*is_in = false;
-    if (block.state == State::recyclable && !block.is_candidate) return reuse(begin);
+    if (block.state != State::recyclable || block.is_candidate) continue;
+    block.state = State::reused;
+    new_blocks_.push_back(begin);
+    return block_from(begin);
   }
   return {};
-}
-
-Range BlockSpace::reuse(Address begin) {
-  block_at(begin).state = State::reused;
-  new_blocks_.push_back(begin);
-  return block_from(begin);
-}
-
-size_t BlockSpace::lend_candidates(size_t most_bytes) {
-  size_t bytes = 0;
-  if (candidates_ == 0) return bytes;
-  for_each_block([&](Range memory, const Block& block) {
-    if (!block.is_candidate || block.state != State::recyclable || bytes + block.hole_bytes > most_bytes) return;
-    lent_.push_back(memory.begin);
-    bytes += block.hole_bytes;
-  });
-  return bytes;
 }
 
 /// The first in `rest`, which is the end of a block. Empty, at that end, if there is none.

@@ -88,8 +88,6 @@ class BlockSpace {
 
   /// Whether mutators use holes. If not, they get only free blocks.
   void set_recycling(bool recycles) { recycles_ = recycles; }
-  /// Lets mutators have some of the candidates' holes until the next sweep, even so. Returns how many bytes that is.
-  size_t lend_candidates(size_t most_bytes);
   /// Mutators get no more free blocks once the young ones have so many bytes.
   void limit_young_blocks(size_t bytes) { young_limit_ = bytes; }
   void resize(size_t capacity);
@@ -153,7 +151,6 @@ class BlockSpace {
   void note_if_roomy(Address begin);
   Range take_recyclable(Holes holes);
   Range take_from(std::vector<Address>& blocks, bool Block::* is_in);
-  Range reuse(Address begin);
   bool take_young_blocks(Range& cursor, size_t bytes);
   bool take_free_blocks(Range& cursor, size_t bytes, size_t limit, State state);
   void keep_for_large_objects(Range& run, Range before);
@@ -182,7 +179,6 @@ class BlockSpace {
   /// Those of them that have become roomy since the last whole sweep, which come first. Else the same few blocks would
   /// be filled again as soon as they had one hole.
   std::vector<Address> roomy_;
-  std::vector<Address> lent_;
   std::vector<Address> new_blocks_;
   Address high_water_;
   Address untouched_;

@@ -30,7 +30,6 @@ void BlockSpace::sweep_each(std::span<const Address> blocks, const LineSource& s
   hole_ = rest_ = overflow_ = large_ = {};
   shared_bytes_.clear();
   new_blocks_.clear();
-  lent_.clear();
   young_bytes_ = 0;
 
   auto queued = std::ssize(recyclable_);

@@ -4,7 +4,7 @@ namespace gc {
 
 Address CopyAllocator::refill(Range& free, size_t bytes) {
   if (space_.is_large(bytes)) return allocate_apart(large_, bytes);
-  Range hole = free.size() < BlockSpace::kLineBytes || room_.holes == Holes::none ? next_hole() : Range{};
+  Range hole = free.size() < BlockSpace::kLineBytes || room_.holes == Holes::none ? next_room() : Range{};
   if (!hole.empty()) {
     retire(free);
     free = hole;
@@ -15,7 +15,7 @@ Address CopyAllocator::refill(Range& free, size_t bytes) {
 }
 
 Address CopyAllocator::allocate_apart(Range& cursor, size_t bytes) {
-  if (bytes > cursor.size() && !take_free_blocks(cursor, bytes)) {
+  if (bytes > cursor.size() && !take_free_blocks(cursor, bytes) && !find_long_hole(cursor, bytes)) {
     too_large_ = bytes;
     return nullptr;
   }
@@ -24,11 +24,30 @@ Address CopyAllocator::allocate_apart(Range& cursor, size_t bytes) {
   return bump(cursor, bytes);
 }
 
-Range CopyAllocator::next_hole() {
-  Range hole = space_.next_hole(rest_);
-  if (hole.empty() && room_.holes != Holes::none) hole = space_.next_hole(rest_ = take_recyclable());
-  rest_.begin = hole.end;
+Range CopyAllocator::next_room() {
+  Range hole = next_hole(rest_);
   if (hole.empty() && take_free_blocks(hole, space_.block_bytes()) && room_.prepare) room_.prepare(hole);
+  return hole;
+}
+
+/// The short holes on the way are lost to this collection, so the search is soon given up.
+bool CopyAllocator::find_long_hole(Range& cursor, size_t bytes) {
+  constexpr size_t kMostHoles = 256;
+  for (size_t holes = 0; holes < kMostHoles && !space_.is_large(bytes); holes++) {
+    Range hole = next_hole(overflow_rest_);
+    if (hole.empty()) return false;
+    if (bytes > hole.size()) continue;
+    cursor = hole;
+    return true;
+  }
+  return false;
+}
+
+/// From `rest`, or else from another recyclable block. Empty if there is none.
+Range CopyAllocator::next_hole(Range& rest) {
+  Range hole = space_.next_hole(rest);
+  if (hole.empty() && room_.holes != Holes::none) hole = space_.next_hole(rest = take_recyclable());
+  rest.begin = hole.end;
   return hole;
 }
 
@@ -37,9 +56,10 @@ Range CopyAllocator::take_recyclable() {
   Range block = space_.take_recyclable(room_.holes);
   lock.unlock();
   if (room_.prepare) room_.prepare(block);
-  // The processor cannot foresee the jump from one hole to the next.
+  // The processor foresees the rest of a long hole, but not the jump to the next.
+  constexpr size_t kHeadBytes = 1 << 10;
   for (Range hole = space_.next_hole(block); !hole.empty(); hole = space_.next_hole({hole.end, block.end})) {
-    prefetch_for_write(Range{hole.begin, std::min(hole.end, hole.begin + 1024)});
+    prefetch_for_write(Range{hole.begin, std::min(hole.end, hole.begin + kHeadBytes)});
   }
   return block;
 }

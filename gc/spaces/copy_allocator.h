@@ -13,9 +13,9 @@ class CopyAllocator {
 
   /// Where copies may go.
   struct Room {
-    size_t limit = SIZE_MAX;  ///< On the space's occupied bytes.
-    Holes holes = Holes::none;  ///< Which are used before any free block.
-    Range avoided{};          ///< Free blocks that are to stay so.
+    size_t limit = SIZE_MAX;                     ///< On the space's occupied bytes.
+    Holes holes = Holes::none;                   ///< Which are used before any free block.
+    Range avoided{};                             ///< Free blocks that are to stay so.
     std::function<void(Range block)> prepare{};  ///< Is told of each block before copies go there.
   };
 
@@ -38,7 +38,9 @@ class CopyAllocator {
  private:
   Address refill(Range& free, size_t bytes);
   Address allocate_apart(Range& cursor, size_t bytes);
-  Range next_hole();
+  Range next_room();
+  bool find_long_hole(Range& cursor, size_t bytes);
+  Range next_hole(Range& rest);
   Range take_recyclable();
   bool take_free_blocks(Range& cursor, size_t bytes);
 
@@ -47,6 +49,7 @@ class CopyAllocator {
   Address filled_from_ = nullptr;  ///< Where the caller's hole began.
   Range rest_;                     ///< Of the block that it is in.
   Range overflow_;
+  Range overflow_rest_;  ///< Of the recyclable block that `overflow_` is in, once no block is free.
   Range large_;
   size_t too_large_ = SIZE_MAX;  ///< The least that has found no room.
   std::vector<Range> filled_;

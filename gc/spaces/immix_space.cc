@@ -66,12 +66,8 @@ void ImmixSpace::start_whole_trace() {
 void ImmixSpace::start_young_trace() {
   for (Address begin : new_blocks()) {
     const Block& fresh = block(begin);
-    Fate fate = Fate::mark;
-    if (fresh.pins == 0 && !fresh.had_large_object) {
-      if (fresh.state == State::young) fate = Fate::evacuate;
-      if (fresh.is_candidate) fate = Fate::either;
-    }
-    fates().set(ref_at(begin), fate);
+    bool moves = fresh.state == State::young && fresh.pins == 0 && !fresh.had_large_object;
+    fates().set(ref_at(begin), moves ? Fate::evacuate : Fate::mark);
   }
 }
 
@@ -96,19 +92,29 @@ std::vector<Address> ImmixSpace::sweep_young() {
   return with_survivors;
 }
 
-void ImmixSpace::choose_best(size_t room_bytes, size_t most_hole_bytes, auto gain_of) {
-  // Copies fill a block but for one object, so to three quarters at least. If room ran out, each candidate would keep
-  // a few objects, none would become free, and there would never be room again.
-  size_t sure_fill = block_bytes() * 3 / 4;
-  std::vector<Address> fragmented;
+/// Copies fill a block but for one object, so to three quarters at least.
+size_t ImmixSpace::sure_fill() const { return block_bytes() * 3 / 4; }
+
+/// The blocks that are worth evacuating, the one with the most to gain first.
+std::vector<Address> ImmixSpace::rank_blocks(auto gain_of) const {
+  std::vector<Address> ranked;
   for_each_block([&](Range memory, const Block& block) {
-    if (block.live_bytes <= sure_fill && !block.had_large_object) fragmented.push_back(memory.begin);
+    if (block.live_bytes <= sure_fill() && !block.had_large_object) ranked.push_back(memory.begin);
   });
-  std::ranges::sort(fragmented, std::greater(), [&](Address begin) { return gain_of(block(begin)); });
+  std::ranges::sort(ranked, std::greater(), [&](Address begin) { return gain_of(block(begin)); });
+  return ranked;
+}
+
+std::vector<Address> ImmixSpace::emptiest_blocks() const {
+  return rank_blocks([this](const Block& block) { return block_bytes() - block.live_bytes; });
+}
+
+/// If room ran out, each candidate would keep a few objects, none would become free, and the headroom would be gone.
+void ImmixSpace::choose_first(std::span<const Address> ranked, size_t room_bytes, size_t most_hole_bytes) {
   size_t blocks = room_bytes / block_bytes();
-  size_t room = (blocks - blocks / kBlocksPerHelper) * sure_fill;
+  size_t room = (blocks - blocks / kBlocksPerHelper) * sure_fill();
   size_t hole_bytes = 0;
-  for (Address begin : fragmented) {
+  for (Address begin : ranked) {
     if (block(begin).live_bytes > room || hole_bytes > most_hole_bytes) break;
     room -= block(begin).live_bytes;
     hole_bytes += block(begin).hole_bytes;
@@ -116,9 +122,17 @@ void ImmixSpace::choose_best(size_t room_bytes, size_t most_hole_bytes, auto gai
   }
 }
 
-void ImmixSpace::choose_emptiest(size_t room_bytes) {
-  auto free_bytes = [this](const Block& block) { return block_bytes() - block.live_bytes; };
-  choose_best(room_bytes, SIZE_MAX, free_bytes);
+void ImmixSpace::choose_emptiest(size_t room_bytes) { choose_first(emptiest_blocks(), room_bytes, SIZE_MAX); }
+
+void ImmixSpace::choose_to_fill_holes() {
+  // Many a hole is too short for the object whose turn it is.
+  constexpr size_t kHoleBytesPerByte = 2;
+  size_t live_bytes = 0;
+  for (Address begin : emptiest_blocks()) {
+    live_bytes += block(begin).live_bytes;
+    if (live_bytes * kHoleBytesPerByte + block(begin).hole_bytes > unused_hole_bytes()) break;
+    set_candidate(begin, true);
+  }
 }
 
 void ImmixSpace::choose_for_next_collection(size_t wanted_bytes, size_t useless_hole_bytes) {
@@ -127,24 +141,10 @@ void ImmixSpace::choose_for_next_collection(size_t wanted_bytes, size_t useless_
   auto wasted_bytes = [this](const Block& block) {
     return block_bytes() - block.hole_bytes - block.live_bytes + block.holes * kLineBytes;
   };
-  choose_best(headroom_bytes(), useless_hole_bytes + (capacity() - std::min(line_bytes(), capacity())) / kShare,
-              wasted_bytes);
+  size_t free_bytes = capacity() - std::min(line_bytes(), capacity());
+  choose_first(rank_blocks(wasted_bytes), headroom_bytes(), useless_hole_bytes + free_bytes / kShare);
   if (has_room_for(wanted_bytes)) return;
   for_each_block([this](Range memory, const Block& /*block*/) { set_candidate(memory.begin, false); });
-}
-
-void ImmixSpace::make_room_for(size_t bytes, const std::function<void(std::string_view)>& defragment) {
-  if (used_bytes() + bytes > capacity()) return;
-  // Each trace evacuates into the blocks that the last one emptied.
-  for (size_t before = SIZE_MAX; occupied_bytes() < before && !has_room_for(bytes);) {
-    before = occupied_bytes();
-    if (has_free_blocks_for(bytes)) {
-      choose_run(bytes);
-      return defragment("an object needs a longer run");
-    }
-    choose_emptiest(range().size() - occupied_bytes());
-    if (candidates() != 0) defragment("an object needs free blocks");
-  }
 }
 
 void ImmixSpace::choose_run(size_t bytes) {

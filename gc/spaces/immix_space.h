@@ -60,8 +60,7 @@ class ImmixSpace : public BlockSpace {
   /// The same for an ImmixTracer, which also needs the fates. It condemns every block. The candidates are to be
   /// evacuated.
   void start_whole_trace();
-  /// Keeps the marks, and condemns the blocks that have new objects. Those are to leave the young blocks and the
-  /// candidates.
+  /// Keeps the marks, and condemns the blocks that have new objects. Those are to leave the young blocks.
   void start_young_trace();
   /// Whether it is in a candidate, and may move.
   bool should_evacuate(Ref object, size_t bytes) const {
@@ -82,9 +81,10 @@ class ImmixSpace : public BlockSpace {
   void choose_for_next_collection(size_t wanted_bytes, size_t useless_hole_bytes = 0);
   /// The emptiest blocks, as many as free blocks of so many bytes are sure to take in.
   void choose_emptiest(size_t room_bytes);
-  /// The last resort, when enough is free for an object but not in one piece. It picks candidates, and has
-  /// `defragment(reason)` trace and sweep, until the object fits or nothing more is gained.
-  void make_room_for(size_t bytes, const std::function<void(std::string_view)>& defragment);
+  /// The emptiest blocks, as many as the holes of the others are likely to take in. The trace must follow at once.
+  void choose_to_fill_holes();
+  /// The emptiest run of blocks that would hold an object of this size. The trace must follow at once.
+  void choose_run(size_t bytes);
   /// The blocks that are being cleared for a large object. No copy may go there.
   Range chosen_run() const { return chosen_run_; }
 
@@ -92,10 +92,11 @@ class ImmixSpace : public BlockSpace {
   Range allocation_around(Ref object) const;
 
  private:
-  /// Makes candidates of the blocks with the most to gain, while their objects fit in that room.
-  void choose_best(size_t room_bytes, size_t most_hole_bytes, auto gain_of);
-  /// The emptiest run of blocks that would hold an object of this size.
-  void choose_run(size_t bytes);
+  size_t sure_fill() const;
+  std::vector<Address> rank_blocks(auto gain_of) const;
+  std::vector<Address> emptiest_blocks() const;
+  /// Makes candidates of blocks in that order, while their objects fit in free blocks of `room_bytes`.
+  void choose_first(std::span<const Address> ranked, size_t room_bytes, size_t most_hole_bytes);
   BlockUse end_trace(Range block) const;
 
   MarkTable marks_;

@@ -54,21 +54,23 @@ template <bool kAlone>
   }
   if (Address place = moves ? copies_.allocate(locals.hole, bytes) : nullptr) [[likely]] {
     object = copy_and_forward<kAlone>(object, header, bytes, place);
+    if (locals.fates.contains(object)) [[unlikely]]
+      mark_in_place(object, bytes);
   } else {
-    leave_in_place(object, header, bytes);
+    condemned_.set(object, Fate::either);
+    mark_in_place(object, bytes);
+    header_word(object).store(header.bits, std::memory_order_release);
   }
   scan(locals.stack, locals.fates, object, type);
   return object;
 }
 
-[[gnu::noinline]] void ImmixTracer::leave_in_place(Ref object, Header header, size_t bytes) {
-  condemned_.set(object, Fate::either);
+[[gnu::noinline]] void ImmixTracer::mark_in_place(Ref object, size_t bytes) {
   if (alone_) {
     space_.marks().mark_words(object, bytes);
   } else {
     space_.marks().claim_words(object, bytes);
   }
-  header_word(object).store(header.bits, std::memory_order_release);
 }
 
 [[gnu::always_inline]] inline void ImmixTracer::with_locals(auto loop) {

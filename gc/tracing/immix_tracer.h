@@ -10,7 +10,7 @@ namespace gc {
 /// Marks and evacuates in one trace, as each block's Fate says. Evacuation is opportunistic: an object that finds no
 /// room is marked where it is.
 ///
-/// Copies go to blocks that the trace skips, so they need no marks until it is over.
+/// Copies in blocks that the trace skips need no marks until it is over. Those in a condemned block are marked at once.
 class ImmixTracer final : public StackTracer<Ref*, Fates> {
  public:
   using Parallel = ParallelTracer<ImmixTracer>;
@@ -46,7 +46,7 @@ class ImmixTracer final : public StackTracer<Ref*, Fates> {
   void mark(Ref object, Locals& locals);
   template <bool kAlone>
   Ref evacuate(Ref object, Fate fate, Locals& locals);
-  void leave_in_place(Ref object, Header header, size_t bytes);
+  void mark_in_place(Ref object, size_t bytes);
   size_t mark_copies();
 
   ImmixSpace& space_;

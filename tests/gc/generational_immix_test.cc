@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "gc/barriers/log_table.h"
 #include "gc/object/slots.h"
 #include "gc/spaces/immix_space.h"
 #include "tests/gc/small_program.h"
@@ -42,6 +43,22 @@ TEST(MarkedLines, AgreeWithALookAtEachWord) {
     }
     EXPECT_EQ(use.live_bytes, live_bytes);
     EXPECT_EQ(use.lines.count_holes(used.size()), holes);
+  }
+}
+
+TEST(LogBits, ARangeIsUnloggedIfOneOfItsSlotsIs) {
+  auto* begin = reinterpret_cast<Address>(kHeapFloor);
+  SideTables tables;
+  LogTable table({begin, begin + kPageBytes}, tables);
+  std::span<const Ref> slots(reinterpret_cast<Ref*>(begin), 200);
+  for (size_t watched : {0, 1, 63, 64, 100, 127, 128, 199}) {
+    table.watch(&slots[watched]);
+    for (size_t first = 0; first < slots.size(); first++) {
+      for (size_t end = first + 1; end <= slots.size(); end++) {
+        ASSERT_EQ(table.bits().is_any_unlogged(slots.subspan(first, end - first)), first <= watched && watched < end);
+      }
+    }
+    table.unwatch(&slots[watched]);
   }
 }
 
