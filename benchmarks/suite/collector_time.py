@@ -62,14 +62,15 @@ def generational_immixes(bench: Bench) -> None:
     """The generational Immixes on the large programs: half the collector's CPU time of immix."""
     names, collectors = bench.chosen(REAL_PROGRAMS), bench.chosen(["sticky-immix", "gen-immix"])
     configs = [tuned(name) for name in ["immix", *collectors]]
-    cpu = compare(bench, names, configs, "collector_cpu_ms")
-    table = Table("The collector's CPU time in ms on `immix`, and that over each other's", "Program", "`immix`",
-                  *(f"`{own}`" for own in collectors))
-    ratios = {(name, own): cpu[name, "immix"] / cpu[name, own] for name in names for own in collectors}
-    for name in names:
-        table.row(name, number(cpu[name, "immix"]), *(table.times(ratios[name, own]) for own in collectors))
-    table.row("Geometric mean", "", *(table.times(geometric_mean(ratios[name, own] for name in names), 2)
-                                      for own in collectors))
+    for megabytes in (256, 128):
+        cpu = compare(bench, names, configs, "collector_cpu_ms", f"{megabytes}m")
+        table = Table(f"The collector's CPU time in ms on `immix` in {megabytes} MB, and that over each other's",
+                      "Program", "`immix`", *(f"`{own}`" for own in collectors))
+        ratios = {(name, own): cpu[name, "immix"] / cpu[name, own] for name in names for own in collectors}
+        for name in names:
+            table.row(name, number(cpu[name, "immix"]), *(table.times(ratios[name, own]) for own in collectors))
+        table.row("Geometric mean", "", *(table.times(geometric_mean(ratios[name, own] for name in names), 2)
+                                          for own in collectors))
 
 
 def lxr_against_g1(bench: Bench) -> None:

@@ -4,7 +4,7 @@
 
 namespace gc {
 
-size_t ImmixTracer::run(HeapContext& heap, Workers& workers, ImmixSpace& space, CopyAllocator::Room room,
+size_t ImmixTracer::run(HeapContext& heap, Workers& workers, ImmixSpace& space, const CopyAllocator::Room& room,
                         const std::function<void(Parallel&)>& trace) {
   Parallel tracer(workers, [&](size_t /*worker*/) { return ImmixTracer(heap, space, room); });
   if (space.candidates() != 0 && room.holes == BlockSpace::Holes::none) {

@@ -16,7 +16,7 @@ class ImmixTracer final : public StackTracer<Ref*, Fates> {
   using Parallel = ParallelTracer<ImmixTracer>;
 
   /// Has `trace` find the live objects with a tracer for each worker. Returns how many bytes were copied.
-  static size_t run(HeapContext& heap, Workers& workers, ImmixSpace& space, CopyAllocator::Room room,
+  static size_t run(HeapContext& heap, Workers& workers, ImmixSpace& space, const CopyAllocator::Room& room,
                     const std::function<void(Parallel&)>& trace);
 
   void visit(std::span<Ref> roots) override;
@@ -32,7 +32,7 @@ class ImmixTracer final : public StackTracer<Ref*, Fates> {
     TypeCache types;
   };
 
-  ImmixTracer(HeapContext& heap, ImmixSpace& space, CopyAllocator::Room room)
+  ImmixTracer(HeapContext& heap, ImmixSpace& space, const CopyAllocator::Room& room)
       : StackTracer(heap, heap.range(), space.fates()), space_(space), copies_(space, room) {}
 
   void with_locals(auto loop);
